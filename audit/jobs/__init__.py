@@ -1,0 +1,24 @@
+"""Background work that survives a crash.
+
+The database is the truth: a job is a row, claimed by a conditional update with a lease. Celery
+delivers only ids, and unfinished rows are sent again. A job may therefore run twice, so its
+function must give the same result when it does.
+
+    batch = start("Audit of applicants.csv", [Work("audit.runs.stages.prepare", {"run_id": 7})])
+"""
+
+from audit.jobs.batches import Progress, Work, cancel, extend, progress, retry, start
+from audit.jobs.waiting import finish, usable_cores, watch
+
+__all__ = [
+    "Progress",
+    "Work",
+    "cancel",
+    "extend",
+    "finish",
+    "progress",
+    "retry",
+    "start",
+    "usable_cores",
+    "watch",
+]

@@ -1,0 +1,123 @@
+"""Claiming a job, running it under a lease, and recording how it ended."""
+
+import logging
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+
+from django.db import DatabaseError, close_old_connections, connection, transaction
+from django.db.models import F, Min, Q, QuerySet
+from django.db.models.functions import Now
+from django.utils.module_loading import import_string
+
+from audit.models import Batch, Job
+from explainers.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+# Leases go by the database's clock, since workers' clocks may differ.
+LEASE = timedelta(seconds=15)
+RETRY_PAUSE = timedelta(seconds=1)
+MOST_ATTEMPTS = 4
+
+
+def ready_jobs(batch_ids: Sequence[int] | None = None) -> QuerySet[Job]:
+    jobs = Job.objects.filter(
+        Q(leased_until=None) | Q(leased_until__lte=Now()),
+        finished_at=None,
+        batch__state=Batch.State.RUNNING,
+        stage__lte=F("batch__stage"),
+    )
+    if batch_ids is not None:
+        jobs = jobs.filter(batch_id__in=batch_ids)
+    return jobs.order_by("-priority", "pk")
+
+
+def run_next(batch_ids: Sequence[int] | None = None) -> bool:
+    """Run the most urgent job that is ready. False when there is none."""
+    while job := ready_jobs(batch_ids).first():
+        if claim(job):
+            run(job)
+            return True
+    return False
+
+
+def claim(job: Job) -> bool:
+    """Of all who read the same attempt of a job, one wins."""
+    won = _attempt(job).update(attempts=job.attempts + 1, leased_until=Now() + LEASE)
+    job.attempts += 1
+    return bool(won)
+
+
+def run(job: Job) -> None:
+    if job.attempts > MOST_ATTEMPTS:
+        _fail(job, f"The worker stopped {MOST_ATTEMPTS} times in this work; it may lack memory.")
+        return
+    try:
+        with _lease_renewed(job):
+            import_string(job.kind)(**job.payload)
+    except InputError as error:
+        _fail(job, str(error))
+    except Exception as error:
+        logger.exception("Job %s failed on attempt %d", job, job.attempts)
+        if not connection.in_atomic_block:
+            close_old_connections()
+        if job.attempts < MOST_ATTEMPTS:
+            _attempt(job).update(leased_until=Now() + RETRY_PAUSE * job.attempts)
+        else:
+            reason = getattr(error, "strerror", None) or f"{type(error).__name__}: {error}"
+            _fail(job, f"The work failed {MOST_ATTEMPTS} times. {reason}")
+    except BaseException:
+        # Told to stop: hand the job back at once, and do not count that against it.
+        _attempt(job).update(attempts=job.attempts - 1, leased_until=None)
+        raise
+    else:
+        with transaction.atomic():
+            Job.objects.filter(pk=job.pk).update(finished_at=Now(), leased_until=None)
+            advance(job.batch_id)
+
+
+def advance(batch_id: int) -> None:
+    """Move a batch to its first unfinished stage, or end it. Call inside a transaction."""
+    # The lock makes two workers who finish a stage together see each other's job as done.
+    running = Batch.objects.filter(pk=batch_id, state=Batch.State.RUNNING)
+    if not running.select_for_update(no_key=True).first():
+        return
+    unfinished = Job.objects.filter(batch_id=batch_id, finished_at=None)
+    stage = unfinished.aggregate(first=Min("stage"))["first"]
+    if stage is None:
+        running.update(state=Batch.State.DONE, finished_at=Now())
+    else:
+        running.update(stage=stage)
+
+
+def _attempt(job: Job) -> QuerySet[Job]:
+    return Job.objects.filter(pk=job.pk, attempts=job.attempts, finished_at=None)
+
+
+@transaction.atomic
+def _fail(job: Job, reason: str) -> None:
+    if _attempt(job).update(leased_until=None):
+        Batch.objects.filter(pk=job.batch_id, state=Batch.State.RUNNING).update(
+            state=Batch.State.FAILED, error=reason, finished_at=Now()
+        )
+
+
+@contextmanager
+def _lease_renewed(job: Job) -> Iterator[None]:
+    over = threading.Event()
+
+    def renew() -> None:
+        while not over.wait(LEASE.total_seconds() / 4):
+            with suppress(DatabaseError):
+                _attempt(job).update(leased_until=Now() + LEASE)
+            connection.close()
+
+    renewer = threading.Thread(target=renew, daemon=True)
+    renewer.start()
+    try:
+        yield
+    finally:
+        over.set()
+        renewer.join()

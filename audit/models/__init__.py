@@ -1,0 +1,3 @@
+from audit.models.jobs import Batch, Job
+
+__all__ = ["Batch", "Job"]

@@ -1,0 +1,44 @@
+from django.db import models
+
+
+class Batch(models.Model):
+    """The jobs that together make one result, such as a run."""
+
+    class State(models.TextChoices):
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    label = models.CharField(max_length=200)
+    state = models.CharField(max_length=10, choices=State, default=State.RUNNING, db_index=True)
+    stage = models.PositiveSmallIntegerField(default=0, help_text="The stage now being worked on.")
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        verbose_name_plural = "batches"
+
+    def __str__(self) -> str:
+        return self.label
+
+
+class Job(models.Model):
+    """One resumable piece of background work. It waits for its batch's earlier stages."""
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="jobs")
+    kind = models.CharField(max_length=200, help_text="The function that does the work.")
+    key = models.CharField(max_length=100, blank=True)
+    payload = models.JSONField(default=dict)
+    stage = models.PositiveSmallIntegerField(default=0)
+    priority = models.SmallIntegerField(default=0, help_text="Higher goes first.")
+    attempts = models.PositiveSmallIntegerField(default=0)
+    leased_until = models.DateTimeField(null=True, blank=True)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["batch", "kind", "key"], name="job_once")]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.key}"

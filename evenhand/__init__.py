@@ -1,0 +1,1 @@
+"""Settings, the URL root, the Celery app and the commands."""

@@ -1,0 +1,42 @@
+"""The `evenhand` program: Django's command runner behind a help page that loads nothing."""
+
+import os
+import sys
+from importlib.metadata import version
+
+HELP = """\
+Evenhand audits a hiring classifier, then studies how people judge it.
+
+usage: evenhand COMMAND [OPTIONS]
+
+  demo      set up the bundled case and study, then serve them
+  serve     serve the site
+  worker    run a Celery worker
+  audit     audit the decisions in a file, and a model with them
+  study     load, open, rehearse, export and analyse studies
+  power     find the sample size for a factorial design
+  user      add an administrator, researcher or auditor, or reset a password
+  backup    write all stored data to one file
+  restore   fill an empty installation from a backup
+
+`evenhand COMMAND --help` gives a command's options; `evenhand help` adds Django's own commands.
+
+Settings: EVENHAND_HOME (stored data), DATABASE_URL, REDIS_URL, EVENHAND_URL (public address)."""
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments in ([], ["-h"], ["--help"]):
+        print(HELP)
+        return
+    if arguments == ["--version"]:
+        print(version("evenhand"))
+        return
+
+    # Evenhand uses its cores through processes; numerical threads on top of those only collide.
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+    os.environ["DJANGO_SETTINGS_MODULE"] = "evenhand.settings"
+    from django.core.management import execute_from_command_line
+
+    execute_from_command_line(["evenhand", *arguments])

@@ -1,0 +1,22 @@
+"""A progress bar over background work, for commands that wait for it."""
+
+from collections.abc import Sequence
+
+from tqdm import tqdm
+
+from audit import jobs
+from audit.models import Batch
+from explainers.errors import InputError
+
+
+def wait_for(batches: Sequence[Batch], label: str, *, work: bool) -> None:
+    """Return when all is done. With `work`, do the jobs that no worker has taken."""
+    layout = "{desc} {percentage:3.0f}%|{bar:30}| {n}/{total} jobs, {elapsed}"
+    with tqdm(desc=label, total=1, bar_format=layout, mininterval=0.5) as bar:
+        for progress in jobs.watch(batches, work=work):
+            bar.total = progress.total
+            bar.update(progress.done - bar.n)
+    for batch in batches:
+        batch.refresh_from_db()
+        if batch.state != Batch.State.DONE:
+            raise InputError(batch.error or "The work was cancelled.")

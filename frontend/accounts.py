@@ -1,0 +1,55 @@
+"""The three kinds of staff: administrators, researchers and auditors."""
+
+import secrets
+from collections.abc import Sequence
+from typing import Any
+
+from axes.utils import reset as lift_lockout
+from django.apps import apps
+from django.contrib.auth.management import create_permissions
+from django.contrib.auth.models import Group, Permission, User
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.http import HttpRequest
+
+from explainers.errors import InputError
+
+# A role's group, and the app whose permissions it holds. Selectors then limit it to its own rows.
+GROUPS = {"researcher": ("Researchers", "studies"), "auditor": ("Auditors", "audit")}
+ROLES = ("admin", *GROUPS)
+
+
+def create_groups(**signal: Any) -> None:
+    for name, app in GROUPS.values():
+        create_permissions(apps.get_app_config(app), verbosity=0)
+        group, _ = Group.objects.get_or_create(name=name)
+        group.permissions.add(*Permission.objects.filter(content_type__app_label=app))
+
+
+def grant(*, user: User, roles: Sequence[str]) -> None:
+    user.is_superuser |= "admin" in roles
+    user.is_staff |= user.is_superuser or "researcher" in roles
+    user.save()
+    names = [GROUPS[role][0] for role in roles if role in GROUPS]
+    user.groups.add(*Group.objects.filter(name__in=names))
+
+
+@transaction.atomic
+def issue_password(*, name: str, roles: Sequence[str]) -> str:
+    """Create the user if need be, add the roles, and return a new random password."""
+    user = User.objects.filter(username=name).first() or User(username=name)
+    if user.pk is None and not roles:
+        raise InputError(f'There is no user "{name}". To add one, give --role {"|".join(ROLES)}.')
+    password = secrets.token_hex(10)
+    user.set_password(password)
+    try:
+        user.full_clean()
+    except ValidationError as error:
+        raise InputError(" ".join(error.messages)) from None
+    grant(user=user, roles=roles)
+    lift_lockout(username=name)
+    return password
+
+
+def no_address(request: HttpRequest) -> None:
+    """Stands in for the client's IP address, so that the login throttle stores none."""

@@ -1,0 +1,12 @@
+from django.apps import AppConfig, apps
+from django.db.models.signals import post_migrate
+
+
+class FrontendConfig(AppConfig):
+    name = "frontend"
+
+    def ready(self) -> None:
+        from frontend.accounts import create_groups
+
+        # Django signals only apps that have models, which this one does not.
+        post_migrate.connect(create_groups, sender=apps.get_app_config("audit"))

@@ -1,0 +1,110 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from audit import jobs
+from audit.jobs import Work, execution
+from audit.models import Batch, Job
+from explainers.errors import InputError
+
+pytestmark = pytest.mark.django_db
+
+CALLS = []
+
+
+@pytest.fixture(autouse=True)
+def quick_retries(monkeypatch):
+    CALLS.clear()
+    monkeypatch.setattr(execution, "RETRY_PAUSE", timedelta(0))
+
+
+def note(name, fails=0, refuses=False, interrupted=False):
+    CALLS.append(name)
+    if refuses:
+        raise InputError("The file has no rows.")
+    if interrupted:
+        raise KeyboardInterrupt
+    if CALLS.count(name) <= fails:
+        raise OSError(28, "No space left on device")
+
+
+def plan():
+    jobs.extend(Batch.objects.get().pk, [work("chunk", stage=1)])
+
+
+def work(name, stage=0, priority=0, **payload):
+    return Work(f"{__name__}.note", {"name": name, **payload}, name, stage, priority)
+
+
+def test_stages_go_in_order_and_urgent_jobs_first():
+    batch = jobs.start("", [work("last", 2, priority=9), work("b", 1), work("a", 1, priority=1)])
+    jobs.finish(batch)
+    assert CALLS == ["a", "b", "last"]
+    assert (batch.state, jobs.progress(batch)) == ("done", jobs.Progress(done=3, total=3))
+
+
+def test_a_later_stage_waits_for_a_job_that_another_worker_holds():
+    jobs.start("", [work("first"), work("second", 1)])
+    assert execution.claim(execution.ready_jobs().get())
+    assert not execution.run_next()
+
+
+def test_a_job_that_plans_twice_adds_its_work_once():
+    planners = [Work(f"{__name__}.plan", key=key) for key in "ab"]
+    jobs.finish(jobs.start("", [*planners, work("sum", 2)]))
+    assert CALLS == ["chunk", "sum"]
+
+
+def test_only_one_of_two_workers_wins_a_job():
+    jobs.start("", [work("a")])
+    mine, theirs = Job.objects.get(), Job.objects.get()
+    assert [execution.claim(mine), execution.claim(theirs)] == [True, False]
+
+
+def test_a_dead_workers_job_is_taken_over_when_its_lease_ends():
+    batch = jobs.start("", [work("a")])
+    execution.claim(Job.objects.get())
+    Job.objects.update(leased_until=timezone.now() - timedelta(minutes=1))
+    jobs.finish(batch)
+    assert (CALLS, batch.state) == (["a"], "done")
+
+
+def test_a_job_that_keeps_failing_gives_its_reason_and_can_be_retried():
+    batch = jobs.start("", [work("kept"), work("a", 1, fails=5)])
+    jobs.finish(batch)
+    assert batch.state == "failed"
+    assert batch.error == "The work failed 4 times. No space left on device"
+
+    jobs.retry(batch)
+    jobs.finish(batch)
+    assert (batch.state, batch.error, CALLS) == ("done", "", ["kept"] + ["a"] * 6)
+
+
+def test_a_job_that_kills_every_worker_is_given_up():
+    batch = jobs.start("", [work("a")])
+    Job.objects.update(attempts=execution.MOST_ATTEMPTS)
+    jobs.finish(batch)
+    assert CALLS == []
+    assert "may lack memory" in batch.error
+
+
+def test_a_users_mistake_is_not_retried():
+    batch = jobs.start("", [work("a", refuses=True), work("b", 1)])
+    jobs.finish(batch)
+    assert (CALLS, batch.error) == (["a"], "The file has no rows.")
+
+
+def test_an_interrupted_job_is_free_again_at_once():
+    jobs.start("", [work("a", interrupted=True)])
+    with pytest.raises(KeyboardInterrupt):
+        execution.run_next()
+    assert execution.ready_jobs().get().attempts == 0
+
+
+def test_a_cancelled_batch_runs_nothing_more():
+    batch = jobs.start("", [work("a"), work("b")])
+    execution.run_next()
+    jobs.cancel(batch)
+    jobs.finish(batch)
+    assert (CALLS, batch.state) == (["a"], "cancelled")
