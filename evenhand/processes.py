@@ -1,5 +1,6 @@
 """Starts the web server and the workers as child processes, and ends them together."""
 
+import ctypes
 import os
 import signal
 import socket
@@ -17,6 +18,7 @@ from explainers.errors import InputError
 # With more threads than this, SQLite's writers starve each other. With only one, a slow
 # auditor's request would hold up every participant behind it.
 THREADS_PER_WEB_PROCESS = 4
+PR_SET_PDEATHSIG = 1
 
 
 def require_free_port(host: str, port: int) -> None:
@@ -28,6 +30,11 @@ def require_free_port(host: str, port: int) -> None:
         raise InputError(
             f"Cannot listen on {host}, port {port}: {error}. Choose another with --port."
         ) from None
+
+
+def _end_with_parent() -> None:
+    # Else a server that was killed outright leaves children that hold its port.
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
 
 
 class Services:
@@ -87,6 +94,7 @@ class Services:
             # -P keeps a folder named like one of Evenhand's packages off the import path.
             [sys.executable, "-P", "-m", *arguments],
             stdin=subprocess.DEVNULL,
+            preexec_fn=_end_with_parent if sys.platform == "linux" else None,
             env=os.environ | {"EVENHAND_HOME": str(settings.EVENHAND_HOME)},
         )
         self.children.append((list(arguments), child))

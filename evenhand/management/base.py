@@ -2,24 +2,11 @@
 
 from typing import Any
 
-from django.conf import settings
-from django.core.management import BaseCommand, CommandError, call_command
-from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
-from filelock import FileLock
+from django.core.management import BaseCommand, CommandError
+from django.db import OperationalError
 
+from evenhand.database import prepare_database
 from explainers.errors import InputError
-
-
-def prepare_database() -> None:
-    # The web server and its workers start together; only one of them may migrate.
-    with FileLock(settings.EVENHAND_HOME / "migrate.lock"):
-        executor = MigrationExecutor(connection)
-        if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            return
-        if connection.vendor == "sqlite":
-            connection.cursor().execute("PRAGMA journal_mode=WAL")
-        call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
 
 
 class EvenhandCommand(BaseCommand):

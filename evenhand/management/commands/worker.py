@@ -1,20 +1,59 @@
 import os
+import signal
+import sys
+from argparse import ArgumentParser
 from typing import Any
 
 from celery import platforms
+from celery.signals import worker_ready
+from django.conf import settings
+from filelock import FileLock
+from kombu.exceptions import OperationalError
 
 from audit.jobs.delivery import start_resending
 from evenhand.celery import app
 from evenhand.management.base import EvenhandCommand
+from explainers.errors import InputError
+
+
+def stop_at_once(**ready: Any) -> None:
+    # Celery would first finish its task, which lasts as long as there is work. Jobs resume.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *signalled: sys.exit())
+
+
+def create_embedded_queue() -> None:
+    # Workers that start together would race to create the broker's tables.
+    with FileLock(settings.EVENHAND_HOME / "broker.lock"), app.connection_for_write() as broker:
+        broker.default_channel.queue_declare(app.conf.task_default_queue)
+
+
+def require_broker() -> None:
+    try:
+        with app.connection_for_write() as broker:
+            broker.ensure_connection(max_retries=0)
+    except OperationalError as error:
+        raise InputError(f"The broker does not answer: {error} Check REDIS_URL.") from None
 
 
 class Command(EvenhandCommand):
     help = "Run a Celery worker on one core. Start one for each core that you can spare."
 
-    def handle(self, *args: Any, **options: Any) -> None:
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--check", action="store_true", help="only test that the database and broker answer"
+        )
+
+    def handle(self, *args: Any, check: bool, **options: Any) -> None:
+        if check:
+            require_broker()
+            return
         if hasattr(os, "nice"):
             os.nice(10)  # Participants' pages come before an audit.
+        if not settings.REDIS_URL:
+            create_embedded_queue()
         platforms.check_privileges = lambda accept_content: None  # Its worry is pickle.
+        worker_ready.connect(stop_at_once)
         start_resending()
         app.worker_main(
             [
