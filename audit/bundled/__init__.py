@@ -1,0 +1,1 @@
+"""A generated hiring case whose true merit and planted bias are known."""
