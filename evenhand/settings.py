@@ -13,6 +13,7 @@ EVENHAND_HOME = prepare_home()
 # The address that participants and colleagues use, when it is not this machine's own.
 EVENHAND_URL = os.environ.get("EVENHAND_URL", "").rstrip("/")
 REDIS_URL = os.environ.get("REDIS_URL", "")
+PROLIFIC_API_URL = os.environ.get("PROLIFIC_API_URL", "https://api.prolific.com").rstrip("/")
 
 SECRET_KEY = os.environ.get("EVENHAND_SECRET_KEY") or secret_key(EVENHAND_HOME)
 DEBUG = os.environ.get("EVENHAND_DEBUG") == "1"
