@@ -1,0 +1,220 @@
+"""Selection rates, impact ratios and their verdicts.
+
+An impact ratio is a group's selection rate over the highest in its table; 1 means no gap. The
+highest is itself uncertain, so every group is compared with every group that could be it.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from audit.fairness.groups import Table, decisions, single_columns, strata_of, tables_of
+from audit.fairness.inference import (
+    ALPHA,
+    Pairs,
+    bounds,
+    critical_z,
+    defined,
+    divide,
+    rate_interval,
+)
+
+FOUR_FIFTHS = 0.8
+SMALL_SHARE = 0.02
+Z_FOR_80_PERCENT_POWER = 0.8416
+
+NOBODY_COUNTED = "Nobody in this group is counted here."
+NOBODY_SELECTED = "Nobody was selected."
+REFERENCE_UNSELECTED = "Nobody in the reference group was selected."
+NO_REFERENCE = "The reference group is not in this table."
+NO_SHARED_STRATUM = "Where this group and the reference both applied, the ratio has no value."
+
+
+def selection_tables(
+    protected: pd.DataFrame,
+    selected: np.ndarray,
+    *,
+    strata: pd.Series | None = None,
+    reference: Mapping[str, str] | None = None,
+) -> dict:
+    """`groups`, `unknown` and, with strata, `adjusted`, as audit.json has them.
+
+    Rows are matched by position. A missing value in `protected` is an unknown.
+    """
+    within = None if strata is None else strata_of(strata)
+    return compare_groups(tables_of(protected), selected, within, reference)
+
+
+def compare_groups(
+    tables: Sequence[Table],
+    selected: np.ndarray,
+    strata: Table | None = None,
+    reference: Mapping[str, str] | None = None,
+) -> dict:
+    selected = decisions(selected)
+    # One chance in twenty of any false alarm, shared between all the tables that get verdicts.
+    families = len(tables) * (1 if strata is None else 3)
+    pooled, adjusted, separate = [], [], []
+    for table in tables:
+        judge = Judge(table.groups, table.matching(reference or {}), families)
+        pooled += judge.rows(table.count(selected)[None, :, None], table.count()[None, :, None])
+        if strata is not None:
+            hits, n = table.count_within(strata, selected), table.count_within(strata)
+            adjusted += judge.rows(hits.T[None], n.T[None])
+            separate += judge.rows(hits[..., None], n[..., None], strata.values)
+    result = {
+        "groups": [row for row in pooled + separate if row["n"]],
+        "unknown": {table.columns[0]: table.unknown for table in single_columns(tables)},
+    }
+    return result if strata is None else result | {"adjusted": [r for r in adjusted if r["n"]]}
+
+
+def possible_references(n: np.ndarray, named: np.ndarray) -> np.ndarray:
+    """The groups that others are compared with; the last axis of `n` runs over the groups.
+
+    They hold 2% of their table. Where none of those named does, the larger ones stand in.
+    """
+    present = named & (n > 0)
+    large = present & ~is_small(n)
+    average = divide((n * present).sum(-1, keepdims=True), present.sum(-1, keepdims=True))
+    return np.where(large.any(-1, keepdims=True), large, present & (n >= average))
+
+
+def is_small(n: np.ndarray) -> np.ndarray:
+    return divide(n, n.sum(-1, keepdims=True)) < SMALL_SHARE
+
+
+def reference_of(rates: np.ndarray, n: np.ndarray, rivals: np.ndarray) -> np.ndarray:
+    """The rival with the highest rate; of equals, the largest."""
+    standing = np.where(rivals, np.nan_to_num(rates).round(12), -1)
+    return np.where(standing == standing.max(-1, keepdims=True), n, -1).argmax(-1)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What all the comparisons say about each group: a row a table, a column a group."""
+
+    reference: np.ndarray
+    ratio: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    p: np.ndarray
+    growth: np.ndarray
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Gives verdicts on one set of groups, `named` being those that may be the reference.
+
+    Intervals hold together over one call of `rows`; p-values over `families` such calls.
+    """
+
+    groups: list[dict[str, str]]
+    named: np.ndarray
+    families: int = 1
+
+    def rows(
+        self, hits: np.ndarray, n: np.ndarray, strata: Sequence[str | None] = (None,)
+    ) -> list[dict]:
+        """A row a group and table. The counts' axes: separate tables, groups, strata to combine."""
+        if not self.groups:
+            return []
+        found = self._weigh(hits, n)
+        selected, size = hits.sum(2), n.sum(2)
+        (rate_low, rate_high), small = rate_interval(selected, size), is_small(size)
+        rows = []
+        for at in np.ndindex(size.shape):
+            table, group = at
+            if not size[at] and strata[table] is not None:
+                continue
+            top = found.reference[table]
+            verdict, reason = _verdict(found, at, selected[table], size[table])
+            growth = defined(found.growth[at]) if verdict == "inconclusive" else None
+            rows.append(
+                {
+                    "group": self.groups[group],
+                    "stratum": strata[table],
+                    "n": int(size[at]),
+                    "selected": int(selected[at]),
+                    "rate": float(selected[at] / size[at]) if size[at] else None,
+                    "rate_interval": bounds(rate_low[at], rate_high[at]),
+                    "impact_ratio": None if reason else float(found.ratio[at]),
+                    "interval": None if reason else bounds(found.low[at], found.high[at]),
+                    "p": None if reason or group == top else float(found.p[at]),
+                    "verdict": verdict,
+                    "significant": bool(not reason and group != top and found.p[at] < ALPHA),
+                    "reference": self.groups[top] if top >= 0 else None,
+                    "small": bool(small[at]),
+                    "needed": growth and int(np.ceil(size[at] * growth)),
+                    "reason": reason,
+                }
+            )
+        return rows
+
+    def _weigh(self, hits: np.ndarray, n: np.ndarray) -> Evidence:
+        size = n.sum(2)
+        rivals = possible_references(size, self.named)
+        # Selections over those expected at each stratum's own rate; unstratified, this is the rate.
+        expected = (n * np.nan_to_num(divide(hits.sum(1), n.sum(1)))[:, None]).sum(2)
+        top = reference_of(divide(hits.sum(2), expected), size, rivals)
+        others = ~np.eye(size.shape[1], dtype=bool)
+        table, own, rival = np.nonzero((size > 0)[:, :, None] & rivals[:, None, :] & others)
+        pairs = Pairs(hits[table, own], n[table, own], hits[table, rival], n[table, rival])
+        # Two possible references meet twice here, which is one two-sided comparison.
+        comparisons = max(len(own) - rivals[table, own].sum() / 2, 1)
+
+        def least(values: np.ndarray) -> np.ndarray:
+            result = np.full(size.shape, np.nan)
+            np.fmin.at(result, (table, own), values)
+            return result
+
+        def against_top(values: np.ndarray) -> np.ndarray:
+            return least(np.where(rival == top[table], values, np.nan))
+
+        ratio = against_top(pairs.ratio().round(12))
+        ratio[np.arange(len(top)), top] = 1
+        # The true impact ratio is the least of a group's ratios, 1 against itself included.
+        ceiling = np.where(rivals, np.fmax(ratio, 1), np.inf)
+        low, high = (least(side) for side in pairs.interval(ALPHA / comparisons))
+        corrections = comparisons * self.families
+        return Evidence(
+            reference=np.where(rivals.any(1), top, -1),
+            ratio=ratio,
+            low=np.minimum(low, ratio),
+            high=np.minimum(np.maximum(high, ratio), ceiling),
+            p=np.minimum(least(pairs.p_behind()) * 2 * corrections, 1),
+            growth=against_top(_growth_to_settle(pairs, comparisons, corrections)),
+        )
+
+
+def _growth_to_settle(pairs: Pairs, comparisons: float, corrections: float) -> np.ndarray:
+    """How many times larger a sample with these rates would need to be for a verdict."""
+    below = pairs.ratio().round(12) < FOUR_FIFTHS
+    z = np.abs(pairs.score(np.where(below, 1, FOUR_FIFTHS))).round(9)
+    wanted = np.where(below, critical_z(ALPHA / corrections), critical_z(ALPHA / comparisons))
+    growth = divide(wanted + Z_FOR_80_PERCENT_POWER, z) ** 2
+    # Under 1, it is another rival or the exact test that leaves the doubt, and this says nothing.
+    return np.where(growth > 1, growth, np.nan)
+
+
+def _verdict(
+    found: Evidence, at: tuple[int, ...], selected: np.ndarray, size: np.ndarray
+) -> tuple[str, str | None]:
+    """The verdict, and the reason if it is undefined."""
+    table, group = at
+    top = found.reference[table]
+    if not size[group]:
+        return "undefined", NOBODY_COUNTED
+    if top < 0:
+        return "undefined", NO_REFERENCE
+    if not selected[top]:
+        return "undefined", REFERENCE_UNSELECTED if selected.any() else NOBODY_SELECTED
+    if not np.isfinite(found.ratio[at]):
+        return "undefined", NO_SHARED_STRATUM
+    if group == top:
+        return "reference", None
+    if found.ratio[at] < FOUR_FIFTHS and found.p[at] < ALPHA:
+        return "adverse", None
+    return ("within" if found.low[at] >= FOUR_FIFTHS else "inconclusive"), None

@@ -1,0 +1,123 @@
+"""Intervals and tests for rates and their ratios, on whole arrays of counts at once.
+
+All intervals invert a score test, so none collapses at 0 of n or n of n.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special, stats
+
+ALPHA = 0.05
+# Ratios are searched for between exp(-25) and exp(25), to about nine digits.
+LOG_RATIO_SPAN = 25.0
+HALVINGS = 36
+
+
+def critical_z(alpha: float) -> float:
+    return float(-special.ndtri(alpha / 2))
+
+
+def divide(numerator: ArrayLike, denominator: ArrayLike) -> np.ndarray:
+    """Division where 0/0 is NaN and x/0 is infinite, without a warning."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.true_divide(numerator, denominator)
+
+
+def defined(value: float) -> float | None:
+    """A number as strict JSON takes it."""
+    return float(value) if np.isfinite(value) else None
+
+
+def bounds(low: float, high: float) -> list[float | None] | None:
+    return None if np.isnan(low) or np.isnan(high) else [defined(low), defined(high)]
+
+
+def rate_interval(
+    hits: ArrayLike, n: ArrayLike, alpha: float = ALPHA
+) -> tuple[np.ndarray, np.ndarray]:
+    """Wilson's interval; NaN where n is 0."""
+    x, size, z = np.asarray(hits, float), np.asarray(n, float), critical_z(alpha)
+    centre = (x + z**2 / 2) / (size + z**2)
+    reach = z * np.sqrt(divide(x * (size - x), size) + z**2 / 4) / (size + z**2)
+    return np.clip(centre - reach, 0, divide(x, size)), np.clip(centre + reach, divide(x, size), 1)
+
+
+def share(hits: int, n: int) -> dict:
+    """A rate with its counts and interval. Of nobody, it is undefined."""
+    low, high = rate_interval(hits, n)
+    return {
+        "hits": int(hits),
+        "of": int(n),
+        "value": hits / n if n else None,
+        "interval": bounds(float(low), float(high)),
+    }
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Counts of a group (`x` of `n`) and its rival (`y` of `m`): a row a pair, a column a stratum.
+
+    Strata are combined with Mantel and Haenszel's weights; one column is the plain comparison.
+    """
+
+    x: np.ndarray
+    n: np.ndarray
+    y: np.ndarray
+    m: np.ndarray
+
+    def ratio(self) -> np.ndarray:
+        """The group's rate over the rival's."""
+        total = np.maximum(self.n + self.m, 1)
+        return divide((self.x * self.m / total).sum(1), (self.y * self.n / total).sum(1))
+
+    def score(self, ratio: np.ndarray) -> np.ndarray:
+        """Miettinen and Nurminen's z against a true ratio: positive when the observed is higher."""
+        x, n, y, m, theta = self.x, self.n, self.y, self.m, ratio[:, None]
+        total = np.maximum(n + m, 2)
+        # The likeliest rates that have this ratio; the root is in the form that does not cancel.
+        linear = theta * (n + y) + x + m
+        root = np.sqrt(np.maximum(linear**2 - 4 * theta * total * (x + y), 0))
+        rival = np.minimum(2 * (x + y) / np.maximum(linear + root, 1e-300), 1)
+        own = np.minimum(theta * rival, 1)
+        variance = n * m * (m * own * (1 - own) + n * theta**2 * rival * (1 - rival))
+        gap = ((x * m - theta * y * n) / total).sum(1)
+        return divide(gap, np.sqrt((variance / (total * (total - 1))).sum(1)))
+
+    def interval(self, alpha: float) -> tuple[np.ndarray, np.ndarray]:
+        """The score interval of the ratio. Without evidence it runs from 0 to infinity."""
+        z, ratio = critical_z(alpha), self.ratio()
+        low = np.where(ratio > 0, self._ratio_scoring(z), 0.0)
+        high = np.where(np.isfinite(ratio), self._ratio_scoring(-z), np.inf)
+        return low, high
+
+    def p_behind(self) -> np.ndarray:
+        """The one-sided p of the group's being behind: Fisher's exact test, without strata."""
+        behind = self.ratio() < 1
+        lagging = Pairs(self.x[behind], self.n[behind], self.y[behind], self.m[behind])
+        p = np.ones(len(behind))
+        p[behind] = lagging._exact_tail() if self.x.shape[1] == 1 else lagging._stratified_tail()
+        return p
+
+    def _ratio_scoring(self, z: float) -> np.ndarray:
+        log_ratio, step = np.zeros(len(self.x)), LOG_RATIO_SPAN
+        for _ in range(HALVINGS):
+            step /= 2
+            log_ratio += np.where(self.score(np.exp(log_ratio)) > z, step, -step)
+        return np.exp(log_ratio)
+
+    def _exact_tail(self) -> np.ndarray:
+        return stats.hypergeom.cdf(self.x, self.n + self.m, self.x + self.y, self.n)[:, 0]
+
+    def _stratified_tail(self) -> np.ndarray:
+        """The Cochran-Mantel-Haenszel test, corrected for continuity and for a long lower tail."""
+        total, chosen = np.maximum(self.n + self.m, 1), self.x + self.y
+        own, rate = self.n / total, chosen / total
+        variances = own * (1 - own) * rate * (1 - rate) * total**2 / np.maximum(total - 1, 1)
+        third = variances * (1 - 2 * own) * (1 - 2 * rate) * total / np.maximum(total - 2, 1)
+        spread = np.sqrt(variances.sum(1))
+        z = np.maximum((own * chosen - self.x).sum(1) - 0.5, 0) / spread
+        # A gamma with the statistic's skew; it becomes the normal curve as the skew vanishes.
+        shape = 4 / np.maximum(-third.sum(1) / spread**3, 1e-3) ** 2
+        return special.gammaincc(shape, shape + z * np.sqrt(shape))
