@@ -1,3 +1,16 @@
+from audit.models.cases import Case, Classifier, Upload
 from audit.models.jobs import Batch, Job
+from audit.models.reviews import FindingDecision, Note, Review
+from audit.models.runs import Run
 
-__all__ = ["Batch", "Job"]
+__all__ = [
+    "Batch",
+    "Case",
+    "Classifier",
+    "FindingDecision",
+    "Job",
+    "Note",
+    "Review",
+    "Run",
+    "Upload",
+]

@@ -1,0 +1,202 @@
+"""An audit's settings, filled by the command's options, a schema file, the form or the API."""
+
+from collections.abc import Mapping
+from datetime import date
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+import yaml
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
+
+from explainers.errors import InputError
+
+Family = Literal["boosting", "forest", "logistic"]
+ColumnKind = Literal["number", "category", "text", "date"]
+
+MOST_SCHEMA_BYTES = 1_000_000
+
+
+def _as_text(value: Any) -> Any:
+    return str(value) if isinstance(value, bool | int | float) else value
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str | bool | int | float) else value
+
+
+Text = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$"), BeforeValidator(_as_text)]
+Texts = Annotated[list[Text], BeforeValidator(_as_list)]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class ColumnSettings(Part):
+    """What the user says about one column. What is left unsaid is inferred from its values."""
+
+    kind: ColumnKind | None = None
+    label: Text = ""
+    unit: Text = ""
+    value_labels: dict[Text, Text] = {}
+    direction: Literal["any", "up", "down"] = "any"
+    order: Texts = []
+    whole: bool | None = None
+    range: tuple[float, float] | None = None
+    cost: float = 1.0
+    skills: Texts = []
+    bands: Annotated[list[float], BeforeValidator(_as_list)] = Field(
+        default=[], description="For a protected number: where each further band starts."
+    )
+
+
+class LinkSettings(Part):
+    kind: Literal["at_most", "raises"]
+    column: Text
+    other: Text
+    amount: float = 0.0
+
+
+class Stage(Part):
+    """A hiring stage. Its denominator is those who passed the stage before."""
+
+    name: Text
+    column: Text
+    passed: Texts = []
+    exclude: Texts = []
+
+
+class Period(Part):
+    """Keeps the rows whose date lies from `start` to `end`, both included."""
+
+    column: Text
+    start: date | None = None
+    end: date | None = None
+
+
+class FileSettings(Part):
+    """How to read a file, for the rare one that can be read in two ways."""
+
+    sheet: Text = ""
+    header_row: int | None = Field(default=None, ge=1, le=1000)
+    encoding: Text = ""
+    decimal: Literal[".", ","] | None = None
+    date_order: Literal["day-first", "month-first"] | None = None
+    blank: Texts = Field(default=[], description="Further values that stand for a blank cell.")
+
+
+class AuditSettings(FileSettings):
+    name: Annotated[Text, Field(max_length=200)] = ""
+    source: Text = Field(default="", description="Where the data comes from, for the report.")
+    task: Literal["binary", "multiclass", "score"] = "binary"
+
+    decision: Text | None = None
+    favourable: Texts = []
+    exclude: Texts = []
+    blank_decisions: Literal["exclude", "rejected"] | None = None
+    score: Text | None = None
+    truth: Text | None = None
+    qualified: Texts = Field(default=[], description="The truth's values that mean qualified.")
+    stages: list[Stage] = Field(default=[], max_length=20)
+    period: Period | None = None
+
+    id: Text | None = None
+    protected: Texts = []
+    reference: dict[Text, Text] = {}
+    by: Text | None = None
+    text: Texts = []
+    ignore: Texts = []
+    fixed: Texts = []
+    keep: Texts = Field(default=[], description="Train on these despite a warning about them.")
+    columns: dict[Text, ColumnSettings] = {}
+    links: list[LinkSettings] = []
+
+    model: Text | None = Field(default=None, description="The name of the supplied skops file.")
+    train: Family | None = None
+    threshold: float | None = None
+    backend: Literal["evenhand", "alibi"] = "evenhand"
+    seed: int = Field(default=0, ge=0, lt=2**31)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.task == "binary" and not (self.decision or self.score):
+            raise ValueError("Name the column of decisions (--decision) or of scores (--score).")
+        if self.task == "binary" and not self.protected:
+            raise ValueError("Name at least one protected column (--protected), such as gender.")
+        if self.model and self.train:
+            raise ValueError("Supply a model (--model) or train one (--train), not both.")
+        if (self.favourable or self.exclude) and not self.decision:
+            raise ValueError("Favourable and excluded values need a column (--decision).")
+        if self.threshold is not None and (self.has_model or self.decision):
+            if not self.has_model:
+                raise ValueError(
+                    "A threshold needs a model (--model or --train), or scores without decisions."
+                )
+            if not 0 < self.threshold < 1:
+                raise ValueError("A model's threshold is a probability between 0 and 1.")
+        return self
+
+    @property
+    def has_model(self) -> bool:
+        return bool(self.model or self.train)
+
+    def column(self, name: str) -> ColumnSettings:
+        return self.columns.get(name) or ColumnSettings()
+
+    def to_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+
+SettingsT = TypeVar("SettingsT", bound=FileSettings)
+
+
+def parse_settings(data: Mapping[str, Any]) -> AuditSettings:
+    return _validated(AuditSettings, data)
+
+
+def parse_file_settings(data: Mapping[str, Any]) -> FileSettings:
+    return _validated(FileSettings, data)
+
+
+def read_schema_file(content: bytes) -> dict[str, Any]:
+    """The settings in a YAML file, not yet validated."""
+    if len(content) > MOST_SCHEMA_BYTES:
+        raise InputError("The schema file is over 1 MB. Check that it is the right file.")
+    try:
+        # Every value stays as written: `no` is not false, and 007 is not 7.
+        data = yaml.load(content, _TextLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"The schema file is not valid YAML: {error}") from None
+    if not isinstance(data, dict):
+        raise InputError('The schema file must hold settings, such as "decision: hired".')
+    return data
+
+
+class _TextLoader(yaml.SafeLoader):
+    yaml_implicit_resolvers = {
+        first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
+        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+
+def _validated(kind: type[SettingsT], data: Mapping[str, Any]) -> SettingsT:
+    try:
+        return kind.model_validate(data)
+    except ValidationError as error:
+        raise InputError(" ".join(map(_described, error.errors()[:5]))) from None
+
+
+def _described(problem: Mapping[str, Any]) -> str:
+    place = ".".join(map(str, problem["loc"]))
+    if problem["type"] == "value_error" and not place:
+        return str(problem["ctx"]["error"])
+    if problem["type"] == "extra_forbidden":
+        return f'There is no setting "{place}". Check its spelling.'
+    return f"{place or 'Settings'}: {problem['msg']}."

@@ -1,0 +1,108 @@
+import uuid
+
+from django.conf import settings
+from django.db import models
+
+
+class Upload(models.Model):
+    """A file, and perhaps a model, waiting for the auditor to confirm its columns."""
+
+    key = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="uploads")
+    file_name = models.CharField(max_length=200)
+    model_name = models.CharField(max_length=200, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.file_name
+
+    @property
+    def folder(self) -> str:
+        return f"uploads/{self.key}"
+
+
+class Case(models.Model):
+    """A table of candidates and its schema. The rows are files; see `audit.intake`."""
+
+    class Task(models.TextChoices):
+        BINARY = "binary"
+        MULTICLASS = "multiclass"
+        SCORE = "score"
+
+    key = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
+    name = models.CharField(max_length=200)
+    bundled = models.CharField(
+        max_length=50, blank=True, help_text="Names a case that ships with Evenhand."
+    )
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="cases",
+        help_text="Without an owner, only administrators and members see the case.",
+    )
+    members = models.ManyToManyField(
+        settings.AUTH_USER_MODEL, blank=True, related_name="shared_cases"
+    )
+    task = models.CharField(max_length=10, choices=Task, default=Task.BINARY)
+    file_name = models.CharField(max_length=200, blank=True)
+    data_hash = models.CharField(max_length=64, help_text="SHA-256 of the file as it was received.")
+    rows = models.PositiveIntegerField(help_text="The file's rows, without the empty ones.")
+    candidates = models.PositiveIntegerField(help_text="The rows that were not left out.")
+    left_out = models.JSONField(default=list, help_text="Each reason, with its number of rows.")
+    kept_out = models.JSONField(
+        default=dict, help_text="The columns that a model trained here does not read, and why."
+    )
+    warnings = models.JSONField(default=list)
+    settings = models.JSONField()
+    schema = models.JSONField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def folder(self) -> str:
+        return f"cases/{self.key}"
+
+
+class Classifier(models.Model):
+    """A model for a case, with the probability from which it selects."""
+
+    class Origin(models.TextChoices):
+        SUPPLIED = "supplied", "Supplied"
+        TRAINED = "trained", "Trained here, as a stand-in"
+        ALTERNATIVE = "alternative", "An alternative, trained here"
+        BUNDLED = "bundled", "Bundled"
+
+    key = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
+    case = models.ForeignKey(Case, models.CASCADE, related_name="classifiers")
+    name = models.CharField(max_length=200)
+    origin = models.CharField(max_length=12, choices=Origin)
+    columns = models.JSONField(help_text="The columns that it reads.")
+    favourable = models.JSONField(help_text="The model's own label for the favourable outcome.")
+    threshold = models.FloatField()
+    model_hash = models.CharField(max_length=64, help_text="SHA-256 of its skops file.")
+    details = models.JSONField(
+        default=dict, blank=True, help_text="How it was made, such as its family or planted bias."
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def folder(self) -> str:
+        return f"{self.case.folder}/classifiers/{self.key}"
+
+    @property
+    def is_stand_in(self) -> bool:
+        """What a stand-in does is never a finding about the employer."""
+        return self.origin in (self.Origin.TRAINED, self.Origin.ALTERNATIVE)
