@@ -1,0 +1,42 @@
+"""A column's values, written for people."""
+
+import math
+from typing import Any
+
+from explainers.schema import Column
+
+CURRENCIES = {"£", "$", "€", "¥"}
+PLURAL_UNITS = {"years", "months", "weeks", "days", "hours", "points"}
+
+
+def plain(value: Any) -> Any:
+    """The value as JSON holds it; a blank of any type becomes None."""
+    value = value.item() if hasattr(value, "item") else value
+    if isinstance(value, float):
+        return (int(value) if value.is_integer() else value) if math.isfinite(value) else None
+    return value if isinstance(value, int | str) and value != "" else None
+
+
+def written(column: Column, value: Any, digits: int = 6) -> str | None:
+    """The value with its label or unit, or None for a blank."""
+    value = plain(value)
+    if value is None:
+        return None
+    if str(value) in column.value_labels:
+        return column.value_labels[str(value)]
+    if isinstance(value, bool):
+        return "Yes" if value else "No"
+    if column.kind != "number" or isinstance(value, str):
+        return str(value)
+    # Small numbers get no separator, or the year 2019 would read 2,019.
+    separator = "," if abs(value) >= 10_000 else ""
+    precision = "d" if isinstance(value, int) else f".{max(digits, len(str(int(value))))}g"
+    return _with_unit(format(value, separator + precision).replace("-", "−"), column.unit)
+
+
+def _with_unit(figure: str, unit: str) -> str:
+    if unit in CURRENCIES:
+        return unit + figure
+    if unit in ("", "%"):
+        return figure + unit
+    return f"{figure} {unit[:-1] if figure == '1' and unit in PLURAL_UNITS else unit}"
