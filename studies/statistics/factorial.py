@@ -1,0 +1,210 @@
+"""The full factorial model of one score a person: ANOVA, marginal means and contrasts.
+
+That model fits one mean to each cell, so every test follows from the cells' sizes, means and
+variances. The results equal statsmodels' OLS with sum contrasts, at a fraction of its cost.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from math import prod
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import brentq
+from scipy.special import fdtrc, ncfdtr, stdtr, stdtrit
+
+from studies.statistics.terms import Term, terms
+from studies.statistics.undefined import Result, Undefined
+
+Factors = Mapping[str, Sequence[str]]
+# The cells with these levels; a factor that is not named is averaged over.
+Where = Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Cells:
+    factors: Factors
+    sizes: np.ndarray
+    means: np.ndarray
+    squares: np.ndarray
+    # False for a combination of levels that the design leaves out.
+    planned: np.ndarray
+
+    @classmethod
+    def of(
+        cls, scores: np.ndarray, cell: np.ndarray, factors: Factors, planned: np.ndarray | None
+    ) -> "Cells":
+        """From each person's score and `cell_numbers`. People without a score are left out."""
+        count = prod(len(levels) for levels in factors.values())
+        known = ~np.isnan(scores) & (cell >= 0)
+        scores, cell = scores[known], cell[known]
+        sizes = np.bincount(cell, minlength=count)
+        means = np.bincount(cell, scores, count) / np.maximum(sizes, 1)
+        squares = np.bincount(cell, np.round(scores - means[cell], 12) ** 2, count)
+        planned = np.ones(count, bool) if planned is None else planned
+        return cls(factors, sizes, means, squares, planned)
+
+    @property
+    def error_df(self) -> int:
+        return int(self.sizes.sum() - np.count_nonzero(self.sizes))
+
+    @cached_property
+    def variance(self) -> float:
+        """Pooled within the cells."""
+        if self.error_df < 2:
+            raise Undefined("Too few people have answered to tell how much they vary.")
+        if not self.squares.any():
+            raise Undefined("Within each condition, everyone has the same score.")
+        return float(self.squares.sum() / self.error_df)
+
+    def anova(self) -> Result:
+        """Type III tests. `robust_p` is HC3's, which lets the cells' variances differ."""
+        if not self.planned.all():
+            raise Undefined(
+                "The design leaves out some combinations of levels, so there is no full "
+                "factorial ANOVA. The contrasts still hold."
+            )
+        self._require_people(self.planned, "The ANOVA")
+        shape = [len(levels) for levels in self.factors.values()]
+        return {"anova": [self._test(term) for term in terms(shape)], "error_df": self.error_df}
+
+    def mean(self, where: Where) -> Result:
+        """The mean of the cells' means, so that an uneven loss of people does not tilt it."""
+        weights = self.weights(where)
+        self._require_people(weights != 0, "This mean")
+        mean = float(weights @ self.means)
+        row: Result = {"n": int(self.sizes[weights != 0].sum()), "mean": mean}
+        try:
+            return row | {"interval": _interval(mean, self._error(weights), self.error_df)}
+        except Undefined:
+            return row | {"interval": None}
+
+    def compare(self, first: Where, second: Where, margin: float) -> Result:
+        return self.contrast(self.difference(first, second), margin)
+
+    def contrast(self, weights: np.ndarray, margin: float) -> Result:
+        """A weighted sum of cell means, raw and as Cohen's d.
+
+        `equivalence_p` is that of two one-sided tests of |d| < `margin`.
+        """
+        used = weights != 0
+        if not used.any():
+            raise Undefined("Both sides of this comparison are the same conditions.")
+        self._require_people(used, "This comparison")
+        estimate, error, df = float(weights @ self.means), self._error(weights), self.error_df
+        d = estimate / self.variance**0.5
+        d_error = (error**2 / self.variance + d**2 / (2 * df)) ** 0.5
+        return {
+            "n": int(self.sizes[used].sum()),
+            "difference": estimate,
+            "interval": _interval(estimate, error, df),
+            "t": estimate / error,
+            "df": df,
+            "p": _two_sided(estimate / error, df),
+            "robust_p": self._welch_p(weights),
+            "d": d,
+            "d_interval": _interval(d, d_error, df),
+            "margin": margin,
+            "equivalence_p": float(stdtr(df, (abs(d) - margin) / d_error)),
+        }
+
+    def weights(self, where: Where) -> np.ndarray:
+        return self._spread(cells_with(self.factors, where) & self.planned)
+
+    def difference(self, first: Where, second: Where) -> np.ndarray:
+        """Weights for `first` less `second`, over the other factors' levels that both have."""
+        shape = [len(levels) for levels in self.factors.values()]
+        named = tuple(
+            axis for axis, name in enumerate(self.factors) if name in first or name in second
+        )
+        one, other = (
+            (cells_with(self.factors, where) & self.planned).reshape(shape)
+            for where in (first, second)
+        )
+        shared = one.any(named, keepdims=True) & other.any(named, keepdims=True)
+        return self._spread((one & shared).ravel()) - self._spread((other & shared).ravel())
+
+    def _spread(self, chosen: np.ndarray) -> np.ndarray:
+        if not chosen.any():
+            raise Undefined("The design has no such conditions.")
+        return chosen / chosen.sum()
+
+    def _require_people(self, used: np.ndarray, subject: str) -> None:
+        if empty := np.count_nonzero(used & (self.sizes == 0)):
+            raise Undefined(
+                f"{subject} needs a score in each of its conditions; "
+                f"{empty} of {used.sum()} {'has' if empty == 1 else 'have'} none."
+            )
+
+    def _error(self, weights: np.ndarray) -> float:
+        return float(self.variance * (weights**2 / np.maximum(self.sizes, 1)).sum()) ** 0.5
+
+    def _test(self, term: Term) -> Result:
+        contrasts, df = term.contrasts(), (term.df, self.error_df)
+        f = wald(contrasts, self.means, self.variance / self.sizes) / term.df
+        robust_p = None
+        if self.squares.all():
+            robust = wald(contrasts, self.means, self.squares / (self.sizes - 1) ** 2)
+            robust_p = float(fdtrc(*df, robust / term.df))
+        return {
+            "term": term.name(list(self.factors)),
+            "df": term.df,
+            "F": f,
+            "p": float(fdtrc(*df, f)),
+            "robust_p": robust_p,
+            "eta_squared": f * term.df / (f * term.df + self.error_df),
+            "eta_squared_interval": [self._eta_squared_at(f, df, at) for at in (0.975, 0.025)],
+        }
+
+    def _eta_squared_at(self, f: float, df: tuple[int, int], quantile: float) -> float:
+        """The partial eta² under which the observed F would lie at this quantile."""
+
+        def miss(noncentrality: float) -> float:
+            return float(np.nan_to_num(ncfdtr(*df, noncentrality, f))) - quantile
+
+        noncentrality = brentq(miss, 0, 10 * f * df[0] + 100, xtol=1e-6) if miss(0) > 0 else 0.0
+        return float(noncentrality / (noncentrality + self.sizes.sum()))
+
+    def _welch_p(self, weights: np.ndarray) -> float | None:
+        used = weights != 0
+        sizes, squares = self.sizes[used], self.squares[used]
+        if sizes.min() < 2 or not squares.any():
+            return None
+        parts = weights[used] ** 2 * squares / (sizes - 1) / sizes
+        df = parts.sum() ** 2 / (parts**2 / (sizes - 1)).sum()
+        return _two_sided(weights @ self.means / parts.sum() ** 0.5, df)
+
+
+def cell_numbers(people: pd.DataFrame, factors: Factors) -> np.ndarray:
+    """Each person's cell, the last factor changing fastest; -1 for someone without one."""
+    cell = np.zeros(len(people), int)
+    placed = np.ones(len(people), bool)
+    for name, levels in factors.items():
+        codes = pd.Index(levels).get_indexer(people[name])
+        cell = cell * len(levels) + codes
+        placed &= codes >= 0
+    return np.where(placed, cell, -1)
+
+
+def cells_with(factors: Factors, where: Where) -> np.ndarray:
+    parts = (
+        np.array([where.get(name, level) == level for level in levels])
+        for name, levels in factors.items()
+    )
+    return reduce(np.kron, parts, np.ones(1, bool))
+
+
+def wald(contrasts: np.ndarray, estimates: np.ndarray, variances: np.ndarray) -> float:
+    """The chi-square of `contrasts @ estimates = 0`, for independent estimates."""
+    gaps = contrasts @ estimates
+    return float(gaps @ np.linalg.solve((contrasts * variances) @ contrasts.T, gaps))
+
+
+def _interval(estimate: float, error: float, df: float) -> list[float]:
+    reach = float(stdtrit(df, 0.975)) * error
+    return [estimate - reach, estimate + reach]
+
+
+def _two_sided(t: float, df: float) -> float:
+    return float(2 * stdtr(df, -abs(t)))

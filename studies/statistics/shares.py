@@ -1,0 +1,65 @@
+"""Shares of people, and whether they differ between groups."""
+
+import numpy as np
+from scipy.linalg import helmert
+from scipy.special import chdtrc, ndtri
+from statsmodels.stats.proportion import proportion_confint
+
+from studies.statistics.factorial import wald
+from studies.statistics.undefined import Result, Undefined
+
+RESAMPLES = 9_999
+
+
+def share(count: int, people: int) -> Result:
+    """With Wilson's interval, which does not collapse at none or all."""
+    row: Result = {"count": int(count), "n": int(people), "share": None, "interval": None}
+    if people:
+        bounds = proportion_confint(count, people, method="wilson")
+        row |= {"share": float(count / people), "interval": [float(bound) for bound in bounds]}
+    return row
+
+
+def shares_differ(counts: np.ndarray, sizes: np.ndarray) -> Result:
+    """Pearson's chi-square against its permutation distribution, which holds for small cells."""
+    counts, sizes = counts[sizes > 0], sizes[sizes > 0]
+    if len(sizes) < 2:
+        raise Undefined("Fewer than two groups have anyone in them.")
+    expected = sizes * counts.sum() / sizes.sum()
+    shuffled = np.random.default_rng(0).multivariate_hypergeometric(sizes, counts.sum(), RESAMPLES)
+    spread = ((np.vstack([counts, shuffled]) - expected) ** 2 / sizes).sum(axis=1)
+    return {"p": float(np.mean(spread >= spread[0] - 1e-12))}
+
+
+def d_prime(hits: int, biased: int, false_alarms: int, fair: int) -> Result:
+    """How well "this model is biased" separates those who saw a biased model from the others.
+
+    0 is guessing. Half a person is added to each count (the log-linear correction), and the
+    error is Gourevitch and Galanter's.
+    """
+    if not biased or not fair:
+        raise Undefined("d′ needs answers about both the fair and the biased model.")
+    sizes = np.array([biased, fair]) + 1
+    rates = (np.array([hits, false_alarms]) + 0.5) / sizes
+    z = ndtri(rates)
+    density = np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
+    estimate = float(z[0] - z[1])
+    error = float((rates * (1 - rates) / sizes / density**2).sum() ** 0.5)
+    return {
+        "d_prime": estimate,
+        "error": error,
+        "interval": [estimate - 1.959964 * error, estimate + 1.959964 * error],
+        "p": float(chdtrc(1, (estimate / error) ** 2)),
+        "hits": share(hits, biased),
+        "false_alarms": share(false_alarms, fair),
+    }
+
+
+def d_primes_differ(rows: list[Result]) -> Result:
+    """The Wald test of classifier by group in a probit model of the corrected counts."""
+    rows = [row for row in rows if "d_prime" in row]
+    if len(rows) < 2:
+        raise Undefined("Fewer than two groups have a d′.")
+    estimates, errors = np.array([[row["d_prime"], row["error"]] for row in rows]).T
+    chi_square, df = wald(helmert(len(rows)), estimates, errors**2), len(rows) - 1
+    return {"chi_square": chi_square, "df": df, "p": float(chdtrc(df, chi_square))}
