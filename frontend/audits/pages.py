@@ -1,0 +1,67 @@
+"""What every page of a run shares: finding the run, and the layout with its tabs."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from typing import Any, cast
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+
+from audit.access import require_auditor, runs_visible_to
+from audit.models import Run
+from explainers.errors import InputError
+
+View = Callable[..., HttpResponseBase]
+
+
+def signed_in(request: HttpRequest) -> User:
+    """The user of a view that requires a login."""
+    return cast(User, request.user)
+
+
+def private(view: View) -> View:
+    """Needs a login, and leaves no applicant's data in a cache."""
+    return never_cache(login_required(view))
+
+
+def visible_run(request: HttpRequest, pk: int) -> Run:
+    """404 for an outsider; 403 for a member who is not an auditor."""
+    run = get_object_or_404(runs_visible_to(request.user), pk=pk)
+    require_auditor(request.user)
+    return run
+
+
+def run_view(view: View) -> View:
+    """Calls `view(request, run, ...)` for a URL's `pk`. An unfinished run shows its progress."""
+
+    @private
+    @wraps(view)
+    def with_run(request: HttpRequest, pk: int, **arguments: Any) -> HttpResponseBase:
+        run = visible_run(request, pk)
+        return view(request, run, **arguments) if run.is_done else redirect("audits:progress", pk)
+
+    return with_run
+
+
+def render_run(
+    request: HttpRequest, run: Run, template: str, tab: str, context: dict[str, Any]
+) -> HttpResponse:
+    """Render a template that extends audits/run.html, with this tab marked."""
+    return render(request, template, {"run": run, "tab": tab, **context})
+
+
+@contextmanager
+def reporting(request: HttpRequest, success: str = "") -> Iterator[None]:
+    """Tell the user on the next page how an action went."""
+    try:
+        yield
+    except InputError as error:
+        messages.error(request, str(error))
+    else:
+        messages.success(request, success)
