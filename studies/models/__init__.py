@@ -1,0 +1,32 @@
+from studies.models.design import (
+    Condition,
+    Factor,
+    Hypothesis,
+    Item,
+    Level,
+    Questionnaire,
+    Scale,
+    Step,
+    Study,
+)
+from studies.models.participants import Answer, Consent, Identity, Participant, Visit
+from studies.models.revisions import Revision, Stimulus
+
+__all__ = [
+    "Answer",
+    "Condition",
+    "Consent",
+    "Factor",
+    "Hypothesis",
+    "Identity",
+    "Item",
+    "Level",
+    "Participant",
+    "Questionnaire",
+    "Revision",
+    "Scale",
+    "Step",
+    "Stimulus",
+    "Study",
+    "Visit",
+]
