@@ -2,18 +2,17 @@
 
 from collections.abc import Sequence
 
-from statsmodels.stats.multitest import multipletests
-
 from studies.statistics.undefined import Result
 
 
 def holm(rows: Sequence[Result], key: str = "p") -> None:
     """Add Holm's corrected `holm_<key>`. A test that could not be made still counts as one."""
-    if rows:
-        corrected = multipletests([row.get(key, 1.0) for row in rows], method="holm")[1]
-        for row, p in zip(rows, corrected, strict=True):
-            if key in row:
-                row[f"holm_{key}"] = float(p)
+    # statsmodels' multipletests collects garbage on each call, which would be most of our time.
+    corrected = 0.0
+    made = sorted((row for row in rows if key in row), key=lambda row: row[key])
+    for rank, row in enumerate(made):
+        corrected = max(corrected, min(1.0, row[key] * (len(rows) - rank)))
+        row[f"holm_{key}"] = corrected
 
 
 def judge(rows: Sequence[Result], alpha: float) -> None:

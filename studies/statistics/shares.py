@@ -1,23 +1,14 @@
-"""Shares of people, and whether they differ between groups."""
+"""Whether shares of people differ between groups, and signal detection from them."""
 
 import numpy as np
 from scipy.linalg import helmert
 from scipy.special import chdtrc, ndtri
-from statsmodels.stats.proportion import proportion_confint
 
+from audit.fairness.inference import share
 from studies.statistics.factorial import wald
 from studies.statistics.undefined import Result, Undefined
 
 RESAMPLES = 9_999
-
-
-def share(count: int, people: int) -> Result:
-    """With Wilson's interval, which does not collapse at none or all."""
-    row: Result = {"count": int(count), "n": int(people), "share": None, "interval": None}
-    if people:
-        bounds = proportion_confint(count, people, method="wilson")
-        row |= {"share": float(count / people), "interval": [float(bound) for bound in bounds]}
-    return row
 
 
 def shares_differ(counts: np.ndarray, sizes: np.ndarray) -> Result:
