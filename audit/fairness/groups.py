@@ -26,6 +26,11 @@ class Table:
         codes, found = pd.factorize(values, sort=True)
         return cls((name,), [{name: str(value)} for value in found], codes.astype(np.int32))
 
+    @classmethod
+    def numbered(cls, codes: np.ndarray, count: int) -> "Table":
+        """Bands 0 to `count` - 1 of some measure, to count within."""
+        return cls(("band",), [{"band": str(band)} for band in range(count)], codes)
+
     def crossed(self, other: "Table") -> "Table":
         """The intersections that somebody is in. Unknown in either table is unknown here."""
         known, width = (self.codes >= 0) & (other.codes >= 0), len(other.groups)

@@ -52,14 +52,17 @@ def compare_groups(
     selected: np.ndarray,
     strata: Table | None = None,
     reference: Mapping[str, str] | None = None,
+    *,
+    stages: int = 1,
 ) -> dict:
+    """The same for tables already made. Each of `stages` such calls is corrected for the rest."""
     selected = decisions(selected)
     # One chance in twenty of any false alarm, shared between all the tables that get verdicts.
-    families = len(tables) * (1 if strata is None else 3)
+    families = stages * len(tables) * (1 if strata is None else 3)
     pooled, adjusted, separate = [], [], []
     for table in tables:
         judge = Judge(table.groups, table.matching(reference or {}), families)
-        pooled += judge.rows(table.count(selected)[None, :, None], table.count()[None, :, None])
+        pooled += judge.table(table.count(selected), table.count())
         if strata is not None:
             hits, n = table.count_within(strata, selected), table.count_within(strata)
             adjusted += judge.rows(hits.T[None], n.T[None])
@@ -69,6 +72,11 @@ def compare_groups(
         "unknown": {table.columns[0]: table.unknown for table in single_columns(tables)},
     }
     return result if strata is None else result | {"adjusted": [r for r in adjusted if r["n"]]}
+
+
+def above_median(scores: np.ndarray) -> np.ndarray:
+    """Who counts as selected for a scoring rate: those above the whole sample's median."""
+    return scores > np.nanmedian(scores)
 
 
 def possible_references(n: np.ndarray, named: np.ndarray) -> np.ndarray:
@@ -108,16 +116,16 @@ class Evidence:
 class Judge:
     """Gives verdicts on one set of groups, `named` being those that may be the reference.
 
-    Intervals hold together over one call of `rows`; p-values over `families` such calls.
+    Intervals hold together over one call of `rows`; p-values over `families` such calls. Tables
+    that are `what_ifs` about the same people are not corrected for each other.
     """
 
     groups: list[dict[str, str]]
     named: np.ndarray
     families: int = 1
+    what_ifs: bool = False
 
-    def rows(
-        self, hits: np.ndarray, n: np.ndarray, strata: Sequence[str | None] = (None,)
-    ) -> list[dict]:
+    def rows(self, hits: np.ndarray, n: np.ndarray, strata: Sequence[str] = ()) -> list[dict]:
         """A row a group and table. The counts' axes: separate tables, groups, strata to combine."""
         if not self.groups:
             return []
@@ -127,7 +135,8 @@ class Judge:
         rows = []
         for at in np.ndindex(size.shape):
             table, group = at
-            if not size[at] and strata[table] is not None:
+            stratum = strata[table] if strata else None
+            if strata and not size[at]:
                 continue
             top = found.reference[table]
             verdict, reason = _verdict(found, at, selected[table], size[table])
@@ -135,7 +144,7 @@ class Judge:
             rows.append(
                 {
                     "group": self.groups[group],
-                    "stratum": strata[table],
+                    "stratum": stratum,
                     "n": int(size[at]),
                     "selected": int(selected[at]),
                     "rate": float(selected[at] / size[at]) if size[at] else None,
@@ -153,6 +162,10 @@ class Judge:
             )
         return rows
 
+    def table(self, hits: np.ndarray, n: np.ndarray) -> list[dict]:
+        """The rows of one table, from a count a group."""
+        return self.rows(hits[None, :, None], n[None, :, None])
+
     def _weigh(self, hits: np.ndarray, n: np.ndarray) -> Evidence:
         size = n.sum(2)
         rivals = possible_references(size, self.named)
@@ -163,7 +176,8 @@ class Judge:
         table, own, rival = np.nonzero((size > 0)[:, :, None] & rivals[:, None, :] & others)
         pairs = Pairs(hits[table, own], n[table, own], hits[table, rival], n[table, rival])
         # Two possible references meet twice here, which is one two-sided comparison.
-        comparisons = max(len(own) - rivals[table, own].sum() / 2, 1)
+        comparisons = len(own) - rivals[table, own].sum() / 2
+        comparisons = max(comparisons / (len(size) if self.what_ifs else 1), 1)
 
         def least(values: np.ndarray) -> np.ndarray:
             result = np.full(size.shape, np.nan)

@@ -44,13 +44,13 @@ def rate_interval(
     return np.clip(centre - reach, 0, divide(x, size)), np.clip(centre + reach, divide(x, size), 1)
 
 
-def share(hits: int, n: int) -> dict:
+def share(hits: float, n: float) -> dict:
     """A rate with its counts and interval. Of nobody, it is undefined."""
     low, high = rate_interval(hits, n)
     return {
         "hits": int(hits),
         "of": int(n),
-        "value": hits / n if n else None,
+        "value": float(hits / n) if n else None,
         "interval": bounds(float(low), float(high)),
     }
 

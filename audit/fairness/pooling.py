@@ -1,0 +1,54 @@
+"""Where the table of everyone together tells another story than the tables by job or site."""
+
+from collections import defaultdict
+
+from audit.fairness.impact import FOUR_FIFTHS
+
+
+def pooling_effects(groups: list[dict], adjusted: list[dict]) -> list[dict]:
+    """The groups whose pooled row misleads, and how.
+
+    `reversed`: one table has the group significantly behind a rival, the other has it ahead.
+    `hidden`: pooling shows no gap, but there is one within strata.
+    `explained`: the pooled gap is adverse, but within strata it is small and could be chance.
+    """
+    pooled = {_key(row["group"]): row for row in groups if row["stratum"] is None}
+    combined = {_key(row["group"]): row for row in adjusted}
+    adverse_in = defaultdict(list)
+    for row in groups:
+        if row["stratum"] is not None and row["verdict"] == "adverse":
+            adverse_in[_key(row["group"])].append(row["stratum"])
+    return [
+        {
+            "group": row["group"],
+            "effect": effect,
+            "pooled": row["impact_ratio"],
+            "adjusted": combined[key]["impact_ratio"],
+            "strata": adverse_in[key],
+        }
+        for key, row in pooled.items()
+        if (effect := _effect(key, pooled, combined, bool(adverse_in[key])))
+    ]
+
+
+def _effect(key: tuple, pooled: dict, combined: dict, adverse_somewhere: bool) -> str | None:
+    together, within = pooled[key], combined[key]
+    if _behind_here_ahead_there(key, pooled, combined) or _behind_here_ahead_there(
+        key, combined, pooled
+    ):
+        return "reversed"
+    if not together["significant"] and (within["significant"] or adverse_somewhere):
+        return "hidden"
+    small = (within["impact_ratio"] or 0) >= FOUR_FIFTHS and not within["significant"]
+    return "explained" if together["verdict"] == "adverse" and small else None
+
+
+def _behind_here_ahead_there(key: tuple, here: dict, there: dict) -> bool:
+    if not here[key]["significant"]:
+        return False
+    own, rival = (there[k]["impact_ratio"] for k in (key, _key(here[key]["reference"])))
+    return own is not None and rival is not None and own > rival
+
+
+def _key(group: dict[str, str]) -> tuple:
+    return tuple(sorted(group.items()))

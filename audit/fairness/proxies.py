@@ -1,0 +1,185 @@
+"""Proxies: the columns and words that give a protected attribute away.
+
+A proxy's strength is the AUC with which it alone tells one group from the rest: 0.5 is a guess
+and 1 is certainty. It is learned on half of the people and measured on the other half, both ways
+round, so that a column of ids, which tells nothing about anyone new, scores 0.5.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse, special
+
+from audit.fairness.bins import Binned
+from audit.fairness.groups import Table, single_columns
+from audit.fairness.impact import is_small
+from audit.fairness.inference import ALPHA, critical_z, defined, divide
+
+WEAKEST = 0.55
+NUMBER_BINS = 10
+CATEGORY_BINS = 2000
+RAREST_WORD = 10
+MOST_TEXTS = 4000
+MOST_WORDS = 12
+# A word helps to guess a group once it is this many standard errors more or less common there.
+TELLING = 3.0
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Which words are in which texts. A text that is repeated counts once."""
+
+    rows: np.ndarray
+    words: np.ndarray
+    present: sparse.csr_matrix
+
+    @classmethod
+    def of(cls, column: pd.Series) -> "Texts":
+        from sklearn.feature_extraction.text import CountVectorizer  # Slow, and seldom needed.
+
+        rows = np.flatnonzero(~column.duplicated().to_numpy())
+        rows = rows[:: max(-(-len(rows) // MOST_TEXTS), 1)]
+        # Pronouns are among the usual stop words, and among the best proxies: keep them all.
+        reader = CountVectorizer(binary=True, min_df=RAREST_WORD, dtype=np.float64)
+        try:
+            present = reader.fit_transform(column.iloc[rows].fillna("").astype(str))
+        except ValueError:  # No word is common enough.
+            return cls(rows, np.array([], str), sparse.csr_matrix((len(rows), 0)))
+        return cls(rows, reader.get_feature_names_out(), present)
+
+
+def find_proxies(
+    tables: Sequence[Table], features: pd.DataFrame, kinds: Mapping[str, str], *, seed: int = 0
+) -> list[dict]:
+    """Each feature that gives a protected column away beyond chance, strongest first.
+
+    `kinds` has each feature's kind: number, category or text. A text's entry lists its words.
+    """
+    singles = single_columns(tables)
+    half = np.random.default_rng(seed).permutation(len(features)) % 2 == 0
+    tests = max(len(features.columns) * sum(len(table.groups) for table in singles), 1)
+    proxies = []
+    for name in features.columns:
+        source = _source(features[name], kinds[name])
+        for table in singles:
+            if found := _proxy(source, table, half, critical_z(2 * ALPHA / tests)):
+                proxies.append({"protected": table.columns[0], "column": name} | found)
+    return sorted(proxies, key=lambda proxy: -proxy["strength"])
+
+
+def _source(column: pd.Series, kind: str) -> Binned | Texts:
+    if kind == "text":
+        return Texts.of(column)
+    number = kind == "number"
+    return Binned.of(column, number=number, most=NUMBER_BINS if number else CATEGORY_BINS)
+
+
+def _proxy(source: Binned | Texts, table: Table, half: np.ndarray, z: float) -> dict | None:
+    words = []
+    if isinstance(source, Texts):
+        table, half = table.among(source.rows), half[source.rows]
+    n = table.count()
+    groups = np.flatnonzero((n > 0) & (n < n.sum()) & ~is_small(n))
+    if not len(groups):
+        return None
+    if isinstance(source, Texts):
+        words = _telling_words(source, table, groups)
+        strength = _text_strength(source, table, groups, half)
+    else:
+        strength = _column_strength(source, table, groups, half)
+    # By chance, an AUC strays this far; learning it from the same people doubles the variance.
+    chance = np.sqrt(2 * (n.sum() + 1) / (12 * n[groups] * (n.sum() - n[groups])))
+    clear = strength >= np.maximum(0.5 + z * chance, WEAKEST)
+    if not clear.any() and not words:
+        return None
+    best = int(np.argmax(strength + clear))
+    if len(groups) == 2 and n[groups].sum() == n.sum():
+        best = int(n[groups].argmin())  # Telling one of two groups is telling the other.
+    return {"group": table.values[groups[best]], "strength": float(strength[best]), "words": words}
+
+
+def _column_strength(
+    source: Binned, table: Table, groups: np.ndarray, half: np.ndarray
+) -> np.ndarray:
+    halves = [table.count_within(source.table, side) for side in (half, ~half)]
+    aucs = []
+    for learned, tested in (halves, halves[::-1]):
+        prior = learned.sum(0) / max(learned.sum(), 1)
+        guess = (learned + prior) / (learned.sum(1, keepdims=True) + 1)
+        aucs.append([_auc(guess[:, g], tested[:, g], tested.sum(1) - tested[:, g]) for g in groups])
+    return np.mean(aucs, axis=0)
+
+
+def _text_strength(source: Texts, table: Table, groups: np.ndarray, half: np.ndarray) -> np.ndarray:
+    aucs = []
+    for side in (half, ~half):
+        inside, outside, z = _word_shares(source, table, groups, side)
+        log_odds = np.log(inside * (1 - outside) / (outside * (1 - inside)))
+        guess = source.present @ np.where(np.abs(z) >= TELLING, log_odds, 0)
+        tested = ~side & (table.codes >= 0)
+        members = table.codes[:, None] == groups
+        aucs.append(
+            [_auc(g, tested & m, tested & ~m) for g, m in zip(guess.T, members.T, strict=True)]
+        )
+    return np.mean(aucs, axis=0)
+
+
+def _word_shares(
+    source: Texts, table: Table, groups: np.ndarray, rows: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """By word and group: its smoothed share of members' and of others' texts, and the gap's z."""
+    known = rows & (table.codes >= 0)
+    members = (table.codes[:, None] == groups) & known[:, None]
+    x, n = source.present.T @ members.astype(float), members.sum(0)
+    y, m = (source.present.T @ known.astype(float))[:, None] - x, known.sum() - n
+    # The signed root of the likelihood ratio, which rare words fool less than Pearson's statistic.
+    deviance = 2 * (_likelihood(x, n) + _likelihood(y, m) - _likelihood(x + y, n + m))
+    z = np.sign(x * m - y * n) * np.sqrt(deviance.clip(0))
+    return (x + 0.5) / (n + 1), (y + 0.5) / (m + 1), z
+
+
+def _likelihood(hits: np.ndarray, n: np.ndarray) -> np.ndarray:
+    rate = hits / np.maximum(n, 1)
+    return special.xlogy(hits, rate) + special.xlogy(n - hits, 1 - rate)
+
+
+def _telling_words(source: Texts, table: Table, groups: np.ndarray) -> list[dict]:
+    """The words that are more common in some group than chance explains, clearest first."""
+    inside, outside, z = _word_shares(source, table, groups, np.ones(len(source.rows), bool))
+    clearest, group = z.max(1, initial=0), z.argmax(1)
+    ranked = np.argsort(-clearest, kind="stable")[:MOST_WORDS]
+    return [
+        {
+            "word": str(source.words[word]),
+            "group": table.values[groups[group[word]]],
+            "in_group": float(inside[word, group[word]]),
+            "in_others": float(outside[word, group[word]]),
+        }
+        for word in ranked
+        if clearest[word] > critical_z(ALPHA / 5 / z.size)
+    ]
+
+
+def _auc(guess: np.ndarray, members: np.ndarray, others: np.ndarray) -> float:
+    """From the number of members and of others at each guess; a tie counts half."""
+    _, rank = np.unique(guess.round(12), return_inverse=True)
+    members, others = np.bincount(rank, members), np.bincount(rank, others)
+    pairs = members.sum() * others.sum()
+    return float(members @ (others.cumsum() - others / 2) / pairs) if pairs else 0.5
+
+
+def carried_by_matching(
+    bins: Table, member: np.ndarray, rival: np.ndarray, selected: np.ndarray
+) -> float | None:
+    """The share of a gap in selection rates that goes when people are matched on one column.
+
+    Undefined when there is no gap, or the column leaves most of the smaller side without a match.
+    """
+    x, n, y, m = (bins.count(w) for w in (member & selected, member, rival & selected, rival))
+    if np.minimum(n, m).sum() < min(n.sum(), m.sum()) / 10:
+        return None
+    total = np.maximum(n + m, 1)
+    matched = divide(((y * n - x * m) / total).sum(), (n * m / total).sum())
+    return defined(1 - divide(matched, divide(y.sum(), m.sum()) - divide(x.sum(), n.sum())))

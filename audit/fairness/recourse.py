@@ -1,0 +1,70 @@
+"""Fairness of recourse: how often, and at what cost, each group can reverse a rejection."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from scipy import special
+
+from audit.fairness.groups import Table
+from audit.fairness.impact import Judge, possible_references
+from audit.fairness.inference import ALPHA, defined, divide
+
+# Costs are skewed, so the mean of fewer than this says too little to compare.
+FEWEST_COSTS = 20
+
+
+def recourse(
+    tables: Sequence[Table], costs: np.ndarray, reference: Mapping[str, str] | None = None
+) -> list[dict]:
+    """From each rejected person's cheapest way to be selected, NaN where none was found.
+
+    `found` is the share with a way, judged like a selection rate. `cost` is the mean among them,
+    and is `dearer` when Welch's test, corrected for all pairs, puts it above another group's.
+    """
+    rows = []
+    for table in tables:
+        named = table.matching(reference or {})
+        found = Judge(table.groups, named, len(tables)).table(
+            table.count(~np.isnan(costs)), table.count()
+        )
+        rows += [
+            {"group": row["group"], "found": row, "cost": cost}
+            for row, cost in zip(found, _costs(table, costs, named, len(tables)), strict=True)
+            if row["n"]
+        ]
+    return rows
+
+
+def _costs(table: Table, costs: np.ndarray, named: np.ndarray, families: int) -> list[dict]:
+    found = ~np.isnan(costs)
+    table, costs = table.among(found), costs[found]
+    n = table.count()
+    mean = divide(table.count(costs), n)
+    error = divide(divide(table.count(costs**2), n) - mean**2, n - 1).clip(0)
+    error[n < FEWEST_COSTS] = np.nan
+    reach = special.stdtrit(n - 1, 1 - ALPHA / 2) * np.sqrt(error)
+    rivals = np.flatnonzero(possible_references(n, named) & (n >= FEWEST_COSTS))
+    if not len(rivals):
+        return [{"mean": defined(m), "interval": None, "ratio": None} | _UNCOMPARED for m in mean]
+    cheapest = rivals[mean[rivals].argmin()]
+    both = error[:, None] + error[rivals]
+    freedom = divide(
+        both**2, divide(error**2, n - 1)[:, None] + error[rivals] ** 2 / (n[rivals] - 1)
+    )
+    p = special.stdtr(freedom, divide(mean[rivals] - mean[:, None], np.sqrt(both)))
+    tests = len(rivals) * ((n >= FEWEST_COSTS).sum() - 1) * families
+    return [
+        {
+            "mean": defined(mean[at]),
+            "interval": None
+            if np.isnan(reach[at])
+            else [mean[at] - reach[at], mean[at] + reach[at]],
+            "ratio": defined(divide(mean[at], mean[cheapest])),
+            "reference": table.groups[cheapest],
+            "dearer": bool((p[at] * tests < ALPHA).any()),
+        }
+        for at in range(len(n))
+    ]
+
+
+_UNCOMPARED = {"reference": None, "dearer": False}

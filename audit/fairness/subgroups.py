@@ -1,0 +1,198 @@
+"""A search for the worst-treated subgroups, confirmed on people whom the search did not see.
+
+A subgroup is a protected group in a setting of up to two conditions, such as women who work part
+time. It is compared with everyone else in the same setting: without that, the search would only
+find that people with low grades are seldom selected.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from audit.fairness.bins import Binned
+from audit.fairness.groups import Table, decisions
+from audit.fairness.impact import FOUR_FIFTHS
+from audit.fairness.inference import ALPHA, Pairs, bounds, defined, divide
+
+MOST_SEARCHED = 60_000
+MOST_CONFIRMING = 250_000
+MOST_GROUPS = 100
+NUMBER_BINS = 5
+CATEGORY_BINS = 30
+SMALLEST = 15
+BEAM = 6
+REPORTED = 4
+# Subgroups are ranked by a ratio this many standard errors above the observed one.
+CAUTION = 3.0
+
+
+@dataclass(frozen=True)
+class Facet:
+    """The conditions on one column. `bins` has a row a condition, true for the bins it takes."""
+
+    binned: Binned
+    conditions: list[dict]
+    bins: np.ndarray
+
+    @classmethod
+    def of(cls, binned: Binned) -> "Facet":
+        at, name = np.arange(len(binned.table.groups)), binned.name
+        options = [({"is": value}, at == i) for i, value in enumerate(binned.values)]
+        for i, edge in enumerate(binned.edges[:-1]):
+            options += [({"at_most": edge}, at <= i), ({"above": edge}, (at > i) & (at < at[-1]))]
+        bins = np.array([taken for _, taken in options], bool).reshape(-1, len(at))
+        return cls(binned, [{"column": name} | condition for condition, _ in options], bins)
+
+    def holds(self, condition: int) -> np.ndarray:
+        return self.bins[condition][self.binned.table.codes]
+
+
+@dataclass(frozen=True)
+class Subgroup:
+    table: Table
+    group: int
+    setting: tuple[tuple[Facet, int], ...]
+    bound: float
+
+    def sides(self) -> tuple[np.ndarray, np.ndarray]:
+        """Its members, and the others in its setting."""
+        inside = self.table.codes >= 0
+        for facet, condition in self.setting:
+            inside &= facet.holds(condition)
+        members = self.table.codes == self.group
+        return inside & members, inside & ~members
+
+
+def worst_subgroups(
+    tables: Sequence[Table],
+    features: pd.DataFrame,
+    selected: np.ndarray,
+    *,
+    numbers: Collection[str] = (),
+    seed: int = 0,
+) -> dict:
+    """Search half of the people, and test what was found on the other half.
+
+    `numbers` names the features that are ordered; the others are categories.
+    """
+    order = np.random.default_rng(seed).permutation(len(selected))
+    searched = min(len(order) // 2, MOST_SEARCHED)
+    rows = order[: searched + MOST_CONFIRMING]
+    facets = [
+        Facet.of(
+            Binned.of(
+                features[name].iloc[rows],
+                number=name in numbers,
+                most=NUMBER_BINS if name in numbers else CATEGORY_BINS,
+            )
+        )
+        for name in features.columns
+    ]
+    search = Search(decisions(selected)[rows], np.arange(len(rows)) < searched, facets)
+    found = search.run([t.among(rows) for t in tables if len(t.groups) <= MOST_GROUPS])
+    results = [search.confirm(subgroup, len(found)) for subgroup in found]
+    return {
+        "searched": searched,
+        "tested": len(rows) - searched,
+        "subgroups": sorted(results, key=lambda result: not result["confirmed"]),
+    }
+
+
+@dataclass(frozen=True)
+class Search:
+    selected: np.ndarray
+    seen: np.ndarray
+    facets: list[Facet]
+
+    def run(self, tables: Sequence[Table]) -> list[Subgroup]:
+        """A beam search: whole groups, then one condition, then two."""
+        rows = np.flatnonzero(self.seen)
+        whole = [s for table in tables for s in self._whole_groups(table, rows)]
+        narrowed = _worst([s for table in tables for s in self._narrow(table, rows, ())])
+        twice = [
+            subgroup
+            for parent in narrowed[:BEAM]
+            for subgroup in self._narrow(
+                parent.table,
+                np.flatnonzero(np.logical_or(*parent.sides()) & self.seen),
+                parent.setting,
+            )
+        ]
+        return self._distinct(_worst(whole + narrowed + twice))
+
+    def confirm(self, subgroup: Subgroup, tests: int) -> dict:
+        unseen = ~self.seen
+        members, others = subgroup.sides()
+        pairs = self._pairs(members & unseen, others & unseen)
+        everywhere = Subgroup(subgroup.table, subgroup.group, (), 0).sides()
+        overall = self._pairs(everywhere[0] & unseen, everywhere[1] & unseen).ratio()[0]
+        ratio, p = pairs.ratio()[0], min(2 * tests * float(pairs.p_behind()[0]), 1)
+        low, high = (side[0] for side in pairs.interval(ALPHA / tests))
+        return {
+            "group": subgroup.table.groups[subgroup.group],
+            "setting": [facet.conditions[at] for facet, at in subgroup.setting],
+            "search_ratio": defined(
+                self._pairs(members & self.seen, others & self.seen).ratio()[0]
+            ),
+            "n": int(pairs.n.sum()),
+            "selected": int(pairs.x.sum()),
+            "rate": defined(divide(pairs.x.sum(), pairs.n.sum())),
+            "others": int(pairs.m.sum()),
+            "others_rate": defined(divide(pairs.y.sum(), pairs.m.sum())),
+            "ratio": defined(ratio),
+            "interval": bounds(low, high) if np.isfinite(ratio) else None,
+            "p": p,
+            "confirmed": bool(ratio < FOUR_FIFTHS and p < ALPHA),
+            "overall_ratio": defined(overall),
+            "worse_than_overall": bool(high < overall),
+        }
+
+    def _pairs(self, members: np.ndarray, others: np.ndarray) -> Pairs:
+        sides = (members & self.selected, members, others & self.selected, others)
+        return Pairs(*(np.full((1, 1), float(side.sum())) for side in sides))
+
+    def _whole_groups(self, table: Table, rows: np.ndarray) -> Iterator[Subgroup]:
+        among = table.among(rows)
+        bound = _cautious_ratio(among.count(self.selected[rows])[None], among.count()[None])[0]
+        for group in np.flatnonzero(bound < 1):
+            yield Subgroup(table, int(group), (), bound[group])
+
+    def _narrow(self, table: Table, rows: np.ndarray, setting: tuple) -> Iterator[Subgroup]:
+        """For each other column and each group, the condition under which it fares worst."""
+        among, selected = table.among(rows), self.selected[rows].astype(float)
+        for facet in self.facets:
+            if not facet.conditions or any(facet is used for used, _ in setting):
+                continue
+            bins = facet.binned.table.among(rows)
+            hits, n = among.count_within(bins, selected), among.count_within(bins)
+            bound = _cautious_ratio(facet.bins @ hits, facet.bins @ n)
+            for group in np.flatnonzero(bound.min(0) < 1):
+                at = int(bound[:, group].argmin())
+                yield Subgroup(table, int(group), (*setting, (facet, at)), bound[at, group])
+
+    def _distinct(self, ranked: list[Subgroup]) -> list[Subgroup]:
+        """The worst few, skipping any that is mostly the same people as a worse one."""
+        kept: list[tuple[Subgroup, np.ndarray]] = []
+        for subgroup in ranked[:100]:
+            members = subgroup.sides()[0] & self.seen
+            if all((members & m).sum() * 2 < min(members.sum(), m.sum()) for _, m in kept):
+                kept.append((subgroup, members))
+            if len(kept) == REPORTED:
+                break
+        return [subgroup for subgroup, _ in kept]
+
+
+def _worst(subgroups: list[Subgroup]) -> list[Subgroup]:
+    # A further condition must earn its place, or noise would always add one.
+    return sorted(subgroups, key=lambda subgroup: subgroup.bound * 1.1 ** len(subgroup.setting))
+
+
+def _cautious_ratio(hits: np.ndarray, n: np.ndarray) -> np.ndarray:
+    """A high estimate of each group's rate over the rest's, in each row; infinite if too few."""
+    rest_hits, rest = hits.sum(1, keepdims=True) - hits, n.sum(1, keepdims=True) - n
+    own_rate, rest_rate = (hits + 1) / (n + 2), (rest_hits + 1) / (rest + 2)
+    error = np.sqrt((1 - own_rate) / (hits + 1) + (1 - rest_rate) / (rest_hits + 1))
+    bound = own_rate / rest_rate * np.exp(CAUTION * error)
+    return np.where(np.minimum(n, rest) >= SMALLEST, bound, np.inf)
