@@ -10,6 +10,7 @@ from studies.models.design import (
     Study,
 )
 from studies.models.participants import Answer, Consent, Identity, Participant, Visit
+from studies.models.prolific import Payment, PaymentList, ProlificProfile, Recruitment, Submission
 from studies.models.revisions import Revision, Stimulus
 
 __all__ = [
@@ -22,11 +23,16 @@ __all__ = [
     "Item",
     "Level",
     "Participant",
+    "Payment",
+    "PaymentList",
+    "ProlificProfile",
     "Questionnaire",
+    "Recruitment",
     "Revision",
     "Scale",
     "Step",
     "Stimulus",
     "Study",
+    "Submission",
     "Visit",
 ]
