@@ -1,0 +1,65 @@
+"""Swap tests on a tool that its vendor keeps: rows to be scored, and reading the scores back."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from audit.fairness.swaps import Swap
+from explainers.errors import InputError
+
+UNCHANGED = "unchanged"
+
+
+@dataclass(frozen=True)
+class Probes:
+    """Each swapped row and its original, under ids that do not show which belong together."""
+
+    swaps: Sequence[Swap]
+    secret: str
+
+    def rows(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """The rows for the vendor, indexed by id, which also shuffles them."""
+        originals = self._originals()
+        parts = [frame.iloc[originals].set_axis(self._ids(UNCHANGED, originals))]
+        parts += [
+            swap.rows(frame).set_axis(self._ids(swap.key, swap.positions)) for swap in self.swaps
+        ]
+        return pd.concat(parts).sort_index()
+
+    def outcomes(self, scores: Mapping[str, float], threshold: float) -> list[dict]:
+        """Each swap's result. A vendor may not choose which probes to answer: all are needed."""
+        expected = {probe for swap in self.swaps for probe in self._ids(swap.key, swap.positions)}
+        expected.update(self._ids(UNCHANGED, self._originals()))
+        if strange := sorted(scores.keys() - expected):
+            raise InputError(
+                f'"{strange[0]}" is not one of this audit’s probes. '
+                "Check that the scores are for the file exported from this audit."
+            )
+        if missing := sorted(expected - scores.keys()):
+            raise InputError(
+                f"{len(missing):,} of the {len(expected):,} probes have no score, such as "
+                f'"{missing[0]}". Ask the vendor to score every row.'
+            )
+
+        def scored(key: str, positions: np.ndarray) -> np.ndarray:
+            return np.array([scores[probe] for probe in self._ids(key, positions)])
+
+        return [
+            swap.outcome(
+                scored(UNCHANGED, swap.positions), scored(swap.key, swap.positions), threshold
+            )
+            for swap in self.swaps
+        ]
+
+    def _originals(self) -> np.ndarray:
+        return np.unique(np.concatenate([swap.positions for swap in self.swaps]))
+
+    def _ids(self, key: str, positions: np.ndarray) -> list[str]:
+        # The letter keeps a spreadsheet from reading an id such as 12e345 as a number.
+        return [
+            "p" + hashlib.sha256(f"{self.secret}/{key}/{position}".encode()).hexdigest()[:15]
+            for position in positions
+        ]

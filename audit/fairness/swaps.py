@@ -1,0 +1,148 @@
+"""Swap tests: change only a protected attribute, a name or pronouns, and count what reverses."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from audit.fairness.bins import sample
+from audit.fairness.groups import Table, single_columns
+from audit.fairness.inference import share
+from audit.fairness.rewording import REWORDINGS, replace_name
+
+MOST_ROWS = 500
+MOST_GROUPS = 8
+MOST_TEXTS_READ = 3000
+EXAMPLES = 5
+
+
+@dataclass(frozen=True)
+class Swap:
+    """One kind of change, made to the people at `positions`. `changes` holds their new values.
+
+    `kind` is attribute, name (a column of names) or wording (within a text).
+    """
+
+    key: str
+    kind: str
+    protected: str | None
+    before: str
+    after: str
+    positions: np.ndarray
+    changes: dict[str, np.ndarray]
+
+    def rows(self, frame: pd.DataFrame) -> pd.DataFrame:
+        rows = frame.iloc[self.positions].reset_index(drop=True)
+        for name in rows.columns.intersection(list(self.changes)):
+            rows[name] = pd.Series(self.changes[name]).astype(frame[name].dtype)
+        return rows
+
+    def describe(self) -> dict:
+        return {
+            "key": self.key,
+            "kind": self.kind,
+            "protected": self.protected,
+            "before": self.before,
+            "after": self.after,
+            "n": len(self.positions),
+        }
+
+    def outcome(self, before: np.ndarray, after: np.ndarray, threshold: float) -> dict:
+        """From these people's scores before and after the swap."""
+        was, now = before >= threshold, after >= threshold
+        reversed_at = np.flatnonzero(was != now)
+        clearest = reversed_at[np.argsort(-np.abs(after - before)[reversed_at], kind="stable")]
+        return self.describe() | {
+            "gained": int((now & ~was).sum()),
+            "lost": int((was & ~now).sum()),
+            "reversed": share(len(reversed_at), len(before)),
+            "score_change": float((after - before).mean()),
+            "examples": self.positions[clearest[:EXAMPLES]].tolist(),
+        }
+
+
+def plan_swaps(
+    frame: pd.DataFrame,
+    tables: Sequence[Table],
+    *,
+    names: Sequence[str] = (),
+    texts: Sequence[str] = (),
+    seed: int = 0,
+) -> list[Swap]:
+    """Every swap that this data allows. Each group is swapped with the largest, and back.
+
+    `names` are the columns of people's names, and `texts` those of free text.
+    """
+    singles, swaps = single_columns(tables), []
+    for table in singles:
+        column = table.columns[0]
+        for before, after in _directions(table):
+            positions = sample(np.flatnonzero(table.codes == before), MOST_ROWS, seed)
+            donors = _donors(positions, table, after, singles, seed)
+            changes = {"attribute": {column: frame[column].iloc[donors].to_numpy()}}
+            if names:
+                changes["name"] = _renamed(frame, positions, donors, names, texts)
+            old, new = table.values[before], table.values[after]
+            swaps += [
+                Swap(f"{kind}:{column}:{old}:{new}", kind, column, old, new, positions, values)
+                for kind, values in changes.items()
+            ]
+    return swaps + list(_reworded(frame, texts, seed))
+
+
+def _directions(table: Table) -> list[tuple[int, int]]:
+    n = table.count()
+    groups = [int(group) for group in np.argsort(-n, kind="stable")[:MOST_GROUPS] if n[group]]
+    return [pair for group in groups[1:] for pair in ((group, groups[0]), (groups[0], group))]
+
+
+def _donors(
+    positions: np.ndarray, table: Table, group: int, singles: Sequence[Table], seed: int
+) -> np.ndarray:
+    """For each person, a member of the group to take values from, alike in the other attributes.
+
+    Otherwise a name swapped for its ethnicity would change its gender half of the time.
+    """
+    rng = np.random.default_rng(seed)
+    pool = sample(np.flatnonzero(table.codes == group), 4 * MOST_ROWS, seed)
+    fit = rng.random((len(positions), len(pool)), dtype=np.float32)
+    for other in singles:
+        fit += other.codes[positions, None] == other.codes[pool]
+    return pool[fit.argmax(1)]
+
+
+def _renamed(
+    frame: pd.DataFrame,
+    positions: np.ndarray,
+    donors: np.ndarray,
+    names: Sequence[str],
+    texts: Sequence[str],
+) -> dict[str, np.ndarray]:
+    changes = {column: frame[column].iloc[positions].to_numpy() for column in texts}
+    for column in names:
+        old, new = frame[column].iloc[positions].to_numpy(), frame[column].iloc[donors].to_numpy()
+        for text in texts:
+            changes[text] = np.array(
+                [
+                    replace_name(cv, a, b) if isinstance(a, str) and isinstance(b, str) else cv
+                    for cv, a, b in zip(changes[text], old, new, strict=True)
+                ],
+                object,
+            )
+        changes[column] = new
+    return changes
+
+
+def _reworded(frame: pd.DataFrame, texts: Sequence[str], seed: int) -> Iterator[Swap]:
+    if not texts:
+        return
+    read = sample(np.arange(len(frame)), MOST_TEXTS_READ, seed)
+    originals = frame[list(texts)].iloc[read].to_numpy(object)
+    for rewording in REWORDINGS:
+        rewritten = np.frompyfunc(rewording, 1, 1)(originals)
+        changed = sample(np.flatnonzero((rewritten != originals).any(1)), MOST_ROWS, seed)
+        if len(changed):
+            changes = dict(zip(texts, rewritten[changed].T, strict=True))
+            key, before, after = f"wording:{rewording.key}", rewording.before, rewording.after
+            yield Swap(key, "wording", None, before, after, read[changed], changes)
