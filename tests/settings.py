@@ -27,3 +27,5 @@ DATABASES["default"]["CONN_MAX_AGE"] = 0
 CELERY_BROKER_URL = "memory://"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True
+# No test may reach the live service; the stand-in's fixture sets its own address.
+PROLIFIC_API_URL = ""
