@@ -1,0 +1,39 @@
+"""Array types, and the few array operations that several explainers share."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+Array = NDArray[Any]
+
+
+def blocks(length: int, size: int) -> Iterator[slice]:
+    """Cut `range(length)` into slices, to keep working arrays small."""
+    size = max(size, 1)
+    return (slice(start, min(start + size, length)) for start in range(0, length, size))
+
+
+def runs(counts: Array) -> tuple[Array, Array]:
+    """Number the items of ragged runs: [2, 1] gives the runs [0, 0, 1] and the places [0, 1, 0]."""
+    run = np.repeat(np.arange(len(counts)), counts)
+    return run, np.arange(len(run)) - (np.cumsum(counts) - counts)[run]
+
+
+def stack(tables: Sequence[Any]) -> Any:
+    """The rows of several dense or sparse tables, in one."""
+    if sparse.issparse(tables[0]):
+        return sparse.vstack(tables, format="csr")
+    return np.concatenate(tables)
+
+
+def sample(length: int, size: int, seed: int) -> Array:
+    """Up to `size` positions, in order."""
+    return np.sort(np.random.default_rng(seed).choice(length, min(size, length), replace=False))
+
+
+def snap(values: Array, grain: float) -> Array:
+    """Round to a power of two, so that sums come out the same in any order."""
+    return np.rint(values / grain) * grain

@@ -1,0 +1,28 @@
+"""Evenhand's own back end. Another one overrides what it does differently."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from explainers.arrays import Array
+from explainers.prototypes import choose_profiles
+from explainers.relevance.columns import Shapley, choose_shapley
+
+if TYPE_CHECKING:
+    from explainers.explainer import Explainer
+
+
+class Backend:
+    def __init__(self, explainer: Explainer) -> None:
+        self.explainer = explainer
+
+    def shapley(self) -> Shapley:
+        return choose_shapley(self.explainer.scorer, self.explainer.background, self.explainer.seed)
+
+    def profiles(self, distances: Array, decisions: Array, selected: Array) -> list[int]:
+        """Choose among contenders with `decisions`, at `distances` from rows with `selected`."""
+        return choose_profiles(distances, decisions, selected)
+
+    def extras(self, codes: Array) -> list[dict[str, Any]]:
+        """Further keys for each row's record."""
+        return [{} for _ in codes]

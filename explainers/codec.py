@@ -1,0 +1,145 @@
+"""Rows as one matrix of floats: numbers as they are, categories and texts as codes."""
+
+import threading
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from explainers.arrays import Array
+from explainers.errors import InputError
+from explainers.schema import Column, Schema
+
+
+class Numbers:
+    """A number is its own code."""
+
+    def __init__(self, column: Column, data: pd.Series) -> None:
+        self.column = column
+        self.dtype = data.dtype
+
+    def encode(self, values: pd.Series) -> Array:
+        try:
+            return values.to_numpy(dtype=float, na_value=np.nan)
+        except (TypeError, ValueError) as error:
+            raise InputError(f'Column "{self.column.name}" must hold numbers: {error}.') from error
+
+    def values(self, codes: Array) -> Array:
+        return codes
+
+    def series(self, values: Array) -> pd.Series:
+        fits = self.dtype.kind == "f" or (self.dtype.kind in "iu" and _fit(values, self.dtype))
+        return pd.Series(values, dtype=self.dtype if fits else float)
+
+    def plain(self, value: Any) -> Any:
+        whole = self.column.whole or self.dtype.kind in "iu"
+        return int(value) if whole and float(value).is_integer() else float(value)
+
+
+class Labels:
+    """Categories and texts are numbered as they are first met. A blank is NaN."""
+
+    def __init__(self, column: Column, data: pd.Series) -> None:
+        self.column = column
+        self.dtype = data.dtype
+        # Encoders tell None from NaN, so a blank goes back to the model as it came.
+        self.blank = next(iter(data[data.isna()]), np.nan)
+        self.codes: dict[Any, int] = {}
+        self.known = np.empty(0, dtype=object)
+        self.lock = threading.Lock()
+
+    def encode(self, values: pd.Series) -> Array:
+        positions, distinct = pd.factorize(values)
+        labels = distinct.tolist()
+        with self.lock:
+            if new := [label for label in labels if label not in self.codes]:
+                self.codes.update({label: len(self.known) + i for i, label in enumerate(new)})
+                self.known = np.append(self.known, np.array(new, dtype=object))
+        return np.array([*(self.codes[label] for label in labels), np.nan])[positions]
+
+    def values(self, codes: Array) -> Array:
+        values = np.full(len(codes), self.blank, dtype=object)
+        present = ~np.isnan(codes)
+        values[present] = self.known[codes[present].astype(np.intp)]
+        return values
+
+    def series(self, values: Array) -> pd.Series:
+        series = pd.Series(values, dtype=object)
+        if isinstance(self.dtype, pd.CategoricalDtype):
+            unseen = pd.Index(series.dropna().unique()).difference(self.dtype.categories)
+            categories = [*self.dtype.categories, *unseen]
+            return series.astype(pd.CategoricalDtype(categories, self.dtype.ordered))
+        if self.dtype.kind in "biuf":
+            return series.infer_objects()
+        return series.astype(self.dtype)
+
+    def plain(self, value: Any) -> Any:
+        value = value.item() if isinstance(value, np.generic) else value
+        return value if isinstance(value, bool | int | float | str) else str(value)
+
+
+def _fit(values: Array, dtype: Any) -> bool:
+    limits = np.iinfo(getattr(dtype, "numpy_dtype", dtype))
+    return bool((np.clip(np.rint(values), limits.min, limits.max) == values).all())
+
+
+class Codec:
+    """Turns frames into matrices of codes and back. `codes` is the data it was made from."""
+
+    def __init__(self, schema: Schema, data: pd.DataFrame) -> None:
+        self.schema = schema
+        self.names = schema.names
+        self.kinds = [column.kind for column in schema]
+        self.fields = [
+            (Numbers if column.kind == "number" else Labels)(column, data[column.name])
+            for column in schema
+        ]
+        self.codes = self.encode(data)
+
+    def share_codes(self, other: "Codec") -> None:
+        """Use the codes of another codec of the same data, also for values met later."""
+        for j, (name, field) in enumerate(zip(self.names, self.fields, strict=True)):
+            theirs = other.fields[other.names.index(name)] if name in other.names else None
+            if isinstance(field, Labels) and isinstance(theirs, Labels):
+                self.fields[j] = theirs
+
+    def encode(self, rows: pd.DataFrame | Array) -> Array:
+        if not isinstance(rows, pd.DataFrame):
+            return np.asarray(rows, dtype=float).reshape(-1, len(self.names))
+        if absent := [name for name in self.names if name not in rows.columns]:
+            raise InputError(f"The model reads {', '.join(absent)}, which these rows lack.")
+        return np.column_stack([field.encode(rows[field.column.name]) for field in self.fields])
+
+    def values(self, codes: Array) -> list[Array]:
+        """The values behind a matrix of codes, an array a column."""
+        return [field.values(codes[:, j]) for j, field in enumerate(self.fields)]
+
+    def frame(self, values: Sequence[Array]) -> pd.DataFrame:
+        """A frame of these values, in the data's own types."""
+        columns = zip(self.fields, values, strict=True)
+        return pd.DataFrame({f.column.name: f.series(column) for f, column in columns}, copy=False)
+
+    def decode(self, codes: Array) -> pd.DataFrame:
+        return self.frame(self.values(codes))
+
+    def observed(self, column: int) -> Array:
+        """The distinct codes of a column in the data, without blanks."""
+        codes = self.codes[:, column]
+        return np.unique(codes[np.isfinite(codes)])
+
+    @cached_property
+    def ranges(self) -> Array:
+        """Each number's declared or observed range, a row a column."""
+        ranges = np.zeros((len(self.names), 2))
+        for j, column in enumerate(self.schema):
+            if column.kind == "number" and (column.range or len(self.observed(j))):
+                ranges[j] = column.range or self.observed(j)[[0, -1]]
+        return ranges
+
+    @cached_property
+    def spans(self) -> Array:
+        """The width of each range; 1 where there is none."""
+        spans = self.ranges[:, 1] - self.ranges[:, 0]
+        return np.where(spans > 0, spans, 1.0)

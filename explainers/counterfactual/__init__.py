@@ -1,0 +1,1 @@
+"""Counterfactuals: the cheapest permitted change that reverses a decision."""

@@ -1,0 +1,137 @@
+"""Counterfactuals and protected flips, each confirmed by the model itself."""
+
+from collections.abc import Collection
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from explainers.arrays import Array, blocks
+from explainers.counterfactual.menus import Menu, make_menus
+from explainers.counterfactual.search import BRIEF, THOROUGH, Search
+from explainers.counterfactual.space import Space
+from explainers.model import steady
+from explainers.scoring.bag import Bag, bag_of
+from explainers.scoring.scorers import LinearScorer, Scorer
+from explainers.scoring.trees import MaskScorer
+
+ROWS_AT_ONCE = 1000
+MOST_PROTECTED_NUMBERS = 100
+
+Found = list[list[dict[str, Any]]]
+
+
+class Adviser:
+    """`coded` names the numbers that the model takes for categories: it knows no others."""
+
+    def __init__(self, scorer: Scorer, coded: Collection[str]) -> None:
+        self.scorer, self.codec, self.coded = scorer, scorer.codec, coded
+        self.effort = THOROUGH if isinstance(scorer, LinearScorer | MaskScorer) else BRIEF
+
+    @cached_property
+    def _menus(self) -> list[Menu]:
+        editable = [j for j, column in enumerate(self.codec.schema) if column.editable]
+        return make_menus(self.scorer, editable, self.coded)
+
+    @cached_property
+    def _protected_menus(self) -> list[Menu]:
+        protected = [j for j, column in enumerate(self.codec.schema) if column.protected]
+        return make_menus(self.scorer, protected, self.coded)
+
+    @cached_property
+    def _bags(self) -> dict[int, Bag | None]:
+        columns = enumerate(self.codec.schema)
+        return {j: bag_of(self.scorer, j) for j, c in columns if c.editable and c.skills}
+
+    def counterfactuals(
+        self, codes: Array, selected: Array, thresholds: Array, count: int
+    ) -> Found:
+        """Up to `count` for each row. A later one avoids each earlier one's dearest column."""
+        found: Found = [[] for _ in codes]
+        for block in blocks(len(codes), ROWS_AT_ONCE):
+            decided = selected[block], thresholds[block]
+            space = Space(self.scorer, self._menus, self._bags, codes[block], *decided)
+            rows = np.arange(len(space.origin) if space.levers else 0)
+            for _ in range(count):
+                if not len(rows):
+                    break
+                search = Search(space, rows, self.effort)
+                search.run()
+                rows = rows[np.isfinite(search.budgets[rows])]
+                for row, advice in self._confirm(space, rows, search, thresholds[block]):
+                    found[block.start + row].append(advice)
+                _lock_dearest(space, rows, search.best[rows])
+        return found
+
+    def _confirm(
+        self, space: Space, rows: Array, search: Search, thresholds: Array
+    ) -> list[tuple[int, dict[str, Any]]]:
+        edits = [space.changes(row, search.best[row]) for row in rows]
+        scores = self._rescore(space.own, rows, [values for values, _ in edits])
+        reversed_ = (scores >= thresholds[rows]) == space.rejected[rows]
+        fields = self.codec.fields
+        return [
+            (
+                row,
+                {
+                    "changes": {fields[j].column.name: fields[j].plain(v) for j, v in new.items()},
+                    "cost": round(float(search.budgets[row]), 9),
+                    "probability": score,
+                    "text_edits": text_edits,
+                },
+            )
+            for row, (new, text_edits), score, confirmed in zip(
+                rows.tolist(), edits, scores.tolist(), reversed_, strict=True
+            )
+            if confirmed
+        ]
+
+    def _rescore(self, own: list[Array], rows: Array, changes: list[dict[int, Any]]) -> Array:
+        values = [column[rows] for column in own]
+        for place, changed in enumerate(changes):
+            for j, value in changed.items():
+                values[j][place] = value
+        return steady(self.scorer.model.score(self.codec.frame(values)))
+
+    def protected_flips(self, codes: Array, selected: Array, threshold: float) -> Found:
+        """Each protected category that alone reverses a decision; of numbers, the nearest."""
+        found: Found = [[] for _ in codes]
+        if not self.codec.schema.protected:
+            return found
+        for block in blocks(len(codes), ROWS_AT_ONCE):
+            thresholds = np.full(block.stop - block.start, threshold)
+            menus = self._protected_menus
+            space = Space(self.scorer, menus, {}, codes[block], selected[block], thresholds)
+            for j in space.levers:
+                rows, values = self._flips(space, j)
+                scores = self._rescore(space.own, rows, [{j: value} for value in values])
+                confirmed = (scores >= threshold) == space.rejected[rows]
+                field = self.codec.fields[j]
+                for row, value in zip(rows[confirmed], values[confirmed], strict=True):
+                    flip = {"column": field.column.name, "value": field.plain(value)}
+                    found[block.start + row].append(flip)
+        return found
+
+    def _flips(self, space: Space, column: int) -> tuple[Array, Array]:
+        values, number = space.menus[column].values, self.codec.kinds[column] == "number"
+        count = min(len(values), MOST_PROTECTED_NUMBERS)
+        tried = np.linspace(0, len(values) - 1, count).round().astype(np.intp)
+        rows, levels = (
+            np.repeat(np.arange(len(space.origin)), count),
+            np.tile(tried, len(space.origin)),
+        )
+        outputs = self.scorer.vary(space.parts, space.origin, rows, column, levels)
+        flips = space.margins(rows, outputs) >= 0
+        rows, flipped = rows[flips], values[levels[flips]]
+        if number:
+            order = np.lexsort((np.abs(flipped - space.own[column][rows]), rows))
+            nearest = order[np.unique(rows[order], return_index=True)[1]]
+            return rows[nearest], flipped[nearest]
+        return rows, flipped
+
+
+def _lock_dearest(space: Space, rows: Array, levels: Array) -> None:
+    levers = list(space.levers.values())
+    dearest = np.argmax([lever.cost(rows, levels[:, lever.position]) for lever in levers], axis=0)
+    for place, lever in enumerate(levers):
+        lever.lock(rows[dearest == place])

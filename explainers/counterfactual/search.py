@@ -1,0 +1,212 @@
+"""The search for each row's cheapest reversal, for a whole batch at once.
+
+It works like the dynamic programme for a knapsack. Each row keeps a few part-way *states*: at each
+of a few costs, the one nearest to reversing the decision. A sweep tries every affordable edit of
+one column on every state. The cheapest reversal so far is the budget, so the search narrows as it
+goes. A small space is enumerated. The work is bounded by counts, never by the clock, so the result
+is the same on every machine.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from explainers.arrays import Array
+from explainers.counterfactual.levers import ChoiceLever, Lever, NumberLever
+from explainers.counterfactual.space import Space
+
+MOST_ENUMERATED = 2000
+MOST_TIDYING_ROUNDS = 50
+RESTARTS = 48
+
+
+@dataclass(frozen=True)
+class Effort:
+    states: int
+    numbers: int
+    rounds: int
+
+
+THOROUGH, BRIEF = Effort(states=10, numbers=8, rounds=3), Effort(states=4, numbers=5, rounds=2)
+
+
+@dataclass
+class States:
+    rows: Array
+    levels: Array
+    costs: Array
+    margins: Array
+    born: Array
+
+    def __getitem__(self, index: Array) -> "States":
+        return States(*(values[index] for values in vars(self).values()))
+
+    def __add__(self, other: "States") -> "States":
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return States(*map(np.concatenate, pairs))
+
+
+class Search:
+    """After `run`, `best` holds each row's reversal, and `budgets` its cost: infinite if none."""
+
+    def __init__(self, space: Space, rows: Array, effort: Effort) -> None:
+        self.space, self.rows, self.effort = space, rows, effort
+        self.levers = list(space.levers.values())
+        self.exhaustive = math.prod(lever.size + 1 for lever in self.levers) <= MOST_ENUMERATED
+        self.best = space.origin.copy()
+        self.budgets = np.full(len(self.best), np.inf)
+        self.improved = np.zeros(len(self.best), dtype=np.intp)
+        self.sweeps = 0
+        levels = space.origin[rows]
+        self.start = self._born(rows, levels, np.zeros(len(rows)), space.score(rows, levels))
+        self.states = self.start
+
+    def run(self) -> None:
+        # Single edits first: most rows get a tight budget from them.
+        for lever in self.levers:
+            self._try(self.start, lever, keep=False)
+        self._shorten()
+        for turn in range(1 if self.exhaustive else self.effort.rounds):
+            for lever in self.levers:
+                self.sweeps += 1
+                self._try(self._unswept(lever), lever, keep=True)
+            self._shorten()
+            if turn == 0 and not self.exhaustive:
+                self._restart()
+        self._tidy()
+
+    def _born(self, rows: Array, levels: Array, costs: Array, margins: Array) -> States:
+        return States(rows, levels, costs, margins, np.full(len(rows), self.sweeps))
+
+    def _reversals(self, rows: Array) -> States:
+        rows = rows[np.isfinite(self.budgets[rows])]
+        return self._born(rows, self.best[rows], self.budgets[rows], np.zeros(len(rows)))
+
+    def _unswept(self, lever: Lever) -> States:
+        """The states on which this lever has something new to try."""
+        if self.exhaustive:
+            return self.states
+        last = self.sweeps - len(self.levers)
+        due = self.states.born + (last <= 0) > last
+        if isinstance(lever, NumberLever) and lever.size > self.effort.numbers:
+            due |= self.improved[self.states.rows] >= last
+        return self.states[due] + self._reversals(self.rows[self.improved[self.rows] >= last])
+
+    def _try(self, parents: States, lever: Lever, *, keep: bool) -> None:
+        """Try the lever's affordable edits, and undoing its edit, on each of these states."""
+        now = parents.levels[:, lever.position]
+        budgets = self.budgets[parents.rows] - parents.costs + lever.cost(parents.rows, now)
+        most = lever.size if self.exhaustive else self.effort.numbers
+        parent, new = lever.edits(parents.rows, budgets, most)
+        edited = np.flatnonzero(now < lever.entries)
+        parent = np.concatenate([edited, parent])
+        new = np.concatenate([lever.own[parents.rows[edited]], new])
+        self._apply(parents, parent, lever, new, keep=keep)
+
+    def _apply(self, parents: States, parent: Array, lever: Lever, new: Array, keep: bool) -> None:
+        space, column, rows = self.space, lever.position, parents.rows[parent]
+        if column in space.places:
+            levels = parents.levels[parent]
+            levels[:, column] = new
+            space.drag(rows, levels, column)
+            self._offer(rows, levels, keep=keep)
+            return
+        others = parents.costs - lever.cost(parents.rows, parents.levels[:, column])
+        costs = others[parent] + lever.cost(rows, new)
+        outputs = space.scorer.vary(space.parts, parents.levels, parent, column, new)
+        margins = space.margins(rows, outputs)
+        # Most children are dropped, so only those chosen are written out as rows of levels.
+        chosen = self._choose(rows, costs, margins, keep=keep)
+        levels = parents.levels[parent[chosen]]
+        levels[:, column] = new[chosen]
+        self._admit(self._born(rows[chosen], levels, costs[chosen], margins[chosen]))
+
+    def _offer(self, rows: Array, levels: Array, *, keep: bool) -> None:
+        costs = self.space.cost(rows, levels)
+        cheaper = costs < self.budgets[rows]
+        rows, levels, costs = rows[cheaper], levels[cheaper], costs[cheaper]
+        children = self._born(rows, levels, costs, self.space.score(rows, levels))
+        self._admit(children[self._choose(rows, costs, children.margins, keep=keep)])
+
+    def _choose(self, rows: Array, costs: Array, margins: Array, *, keep: bool) -> Array:
+        """Lower the budgets and thin the states. Returns the children that won a place."""
+        reversing = np.flatnonzero((margins >= 0) & (costs < self.budgets[rows]) & (costs > 0))
+        # Of equally cheap reversals, the one with the most to spare is the safest.
+        order = np.lexsort((-margins[reversing], costs[reversing], rows[reversing]))
+        winners = reversing[order][np.unique(rows[reversing][order], return_index=True)[1]]
+        self.budgets[rows[winners]] = costs[winners]
+        if not keep:
+            return winners
+        self.states = old = self.states[self.states.costs < self.budgets[self.states.rows]]
+        new = np.flatnonzero((costs < self.budgets[rows]) & (costs > 0))
+        if not self.exhaustive:
+            pairs = (old.rows, rows[new]), (old.costs, costs[new]), (old.margins, margins[new])
+            kept = self._thin(*map(np.concatenate, pairs))
+            self.states = old[kept[kept < len(old.rows)]]
+            new = new[kept[kept >= len(old.rows)] - len(old.rows)]
+        return np.concatenate([winners, new])
+
+    def _thin(self, rows: Array, costs: Array, margins: Array) -> Array:
+        """In each row's bands of cost, the state with the highest margin."""
+        dearest = np.zeros(len(self.budgets))
+        np.maximum.at(dearest, rows, costs)
+        bands = np.ceil(costs / np.maximum(dearest, 1e-300)[rows] * self.effort.states)
+        cells = rows * (self.effort.states + 1) + bands.astype(np.intp)
+        merit = margins - 1e-9 * costs
+        highest = np.full(len(dearest) * (self.effort.states + 1), -np.inf)
+        np.maximum.at(highest, cells, merit)
+        top = np.flatnonzero(merit == highest[cells])
+        return top[np.unique(cells[top], return_index=True)[1]]
+
+    def _admit(self, children: States) -> None:
+        won = children.margins >= 0
+        self.best[children.rows[won]] = children.levels[won]
+        self.improved[children.rows[won]] = self.sweeps
+        if not won.all():
+            self.states += children[~won]
+
+    def _shorten(self) -> None:
+        """Bisect each changed number back towards the row's own."""
+        for lever in self.levers:
+            if not isinstance(lever, NumberLever):
+                continue
+            for rising, sign in ((True, 1), (False, -1)):
+                now = self.best[self.rows, lever.position]
+                step = sign * (lever.places[now] - lever.places[lever.own[self.rows]])
+                rows = self.rows[step > 0]
+                ladder, low, count = lever.ladder(rows, step[step > 0] * (1 - 1e-9), rising=rising)
+                high = low + count
+                while len(open_ := np.flatnonzero(low < high)):
+                    middle, parents = (low + high)[open_] // 2, self._reversals(rows[open_])
+                    self._apply(parents, np.arange(len(open_)), lever, ladder[middle], keep=False)
+                    won = self.budgets[parents.rows] < parents.costs
+                    high[open_[won]], low[open_[~won]] = middle[won], middle[~won] + 1
+
+    def _restart(self) -> None:
+        """Rows without a reversal may be stuck on a plateau, so they also start from afar."""
+        rows = np.repeat(self.rows[np.isinf(self.budgets[self.rows])], RESTARTS)
+        levels, random = self.space.origin[rows], np.random.default_rng(0)
+        for lever in self.levers:
+            draws = np.resize(random.random(RESTARTS), len(rows))
+            if isinstance(lever, ChoiceLever):
+                new = lever.levels[rows, (draws * lever.size).astype(np.intp)]
+            else:
+                new = (draws * lever.entries).astype(np.intp)
+            permitted = np.isfinite(lever.cost(rows, new))
+            levels[permitted, lever.position] = new[permitted]
+        self.space.drag(rows, levels, moved=-1)
+        self._offer(rows, levels, keep=True)
+
+    def _tidy(self) -> None:
+        """Cheapen each reversal one column at a time, until no edit can be undone or cut."""
+        rows = self.rows
+        for _ in range(MOST_TIDYING_ROUNDS):
+            before = self.budgets[rows]
+            for lever in self.levers:
+                edited = rows[self.best[rows, lever.position] < lever.entries]
+                self._try(self._reversals(edited), lever, keep=False)
+            self.rows = rows = rows[self.budgets[rows] < before]
+            if not len(rows):
+                return
+            self._shorten()

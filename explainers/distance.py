@@ -1,0 +1,107 @@
+"""How alike two candidates are: Gower's distance, with cosine distance for text."""
+
+import threading
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.feature_extraction.text import HashingVectorizer
+
+from explainers.arrays import Array, blocks, stack
+from explainers.codec import Codec
+from explainers.errors import InputError
+
+CACHED_CELLS = 60_000
+NEAREST_CELLS = 2_000_000
+# Hashing needs no fitting, so a distance is the same in every process.
+WORDS = HashingVectorizer(binary=True, alternate_sign=False, stop_words="english")
+
+
+class WordSets:
+    """Unit vectors of the words in each text, made once for each."""
+
+    def __init__(self, codec: Codec) -> None:
+        self.codec = codec
+        self.places: dict[str, int] = {}
+        self.vectors = sparse.csr_array((0, WORDS.n_features))
+        self.lock = threading.Lock()
+
+    def of(self, column: int, codes: Array) -> Any:
+        values = self.codec.fields[column].values(codes)
+        texts = [text if isinstance(text, str) else "" for text in values]
+        with self.lock:
+            if new := [text for text in dict.fromkeys(texts) if text not in self.places]:
+                self.places.update({text: self.vectors.shape[0] + i for i, text in enumerate(new)})
+                self.vectors = stack([self.vectors, sparse.csr_array(WORDS.transform(new))])
+            return self.vectors[np.array([self.places[text] for text in texts], dtype=np.intp)]
+
+
+class Distance:
+    """The weighted mean of the columns' gaps, each from 0 to 1. Rows are matrices of codes.
+
+    A number's gap is its difference over its range. Two blanks are equal, and a blank is as far as
+    can be from any value. A column without a weight has weight 1.
+    """
+
+    def __init__(self, words: WordSets, weights: Mapping[str, float] | None = None) -> None:
+        self.codec, self.words = words.codec, words
+        given = np.array([(weights or {}).get(name, 1.0) for name in self.codec.names], dtype=float)
+        if not (np.isfinite(given).all() and given.min() >= 0 and given.sum() > 0):
+            raise InputError("Column weights cannot be negative, and one must be above 0.")
+        self.weights = given / given.sum()
+        self.texts = [j for j, kind in enumerate(self.codec.kinds) if kind == "text"]
+
+    def _gap(self, column: int, a: Array, b: Array) -> Array:
+        if self.codec.kinds[column] != "number":
+            return np.nan_to_num(a, nan=-1) != np.nan_to_num(b, nan=-1)
+        gap = np.fmin(np.abs(a - b) / self.codec.spans[column], 1)
+        if np.isnan(a).any() and np.isnan(b).any():
+            gap[np.isnan(a) & np.isnan(b)] = 0
+        return gap
+
+    def gaps(self, a: Array, b: Array) -> Array:
+        """Field by field, the gap between each row of `a` and the same row of `b`."""
+        gaps = np.column_stack([self._gap(j, a[:, j], b[:, j]) for j in range(a.shape[1])]) * 1.0
+        for j in self.texts:
+            shared = self.words.of(j, a[:, j]).multiply(self.words.of(j, b[:, j])).sum(axis=1)
+            gaps[:, j] *= np.maximum(1 - shared, 0)
+        return gaps
+
+    def paired(self, a: Array, b: Array) -> Array:
+        return (self.gaps(a, b) * self.weights).sum(axis=1)
+
+    def between(self, a: Array, b: Array) -> Array:
+        """The distance from each row of `a` to every row of `b`."""
+        distances = np.zeros((len(a), len(b)))
+        others = np.ascontiguousarray(b.T)
+        weighted = np.flatnonzero(self.weights).tolist()
+        shared = {j: self._shared_words(j, a, b) for j in self.texts if j in weighted}
+        for block in blocks(len(a), CACHED_CELLS // max(len(b), 1)):
+            for j in weighted:
+                gap = self._gap(j, a[block, j, None], others[j])
+                if j in shared:
+                    gap = gap * np.maximum(1 - shared[j][block], 0)
+                distances[block] += gap * self.weights[j]
+        return distances
+
+    def _shared_words(self, column: int, a: Array, b: Array) -> Array:
+        ours, theirs = self.words.of(column, a[:, column]), self.words.of(column, b[:, column])
+        used = np.intersect1d(ours.indices, theirs.indices)
+        ours, theirs = ours[:, used], theirs[:, used]
+        shared = np.empty((len(a), len(b)))
+        for block in blocks(len(b), NEAREST_CELLS // max(len(used), 1)):
+            shared[:, block] = ours @ theirs[block].T.toarray(order="C")
+        return shared
+
+    def nearest(self, a: Array, b: Array, k: int) -> tuple[Array, Array]:
+        """For each row of `a`, the positions of its `k` nearest in `b`, and their distances."""
+        k = min(k, len(b))
+        positions, found = np.empty((len(a), k), dtype=np.intp), np.empty((len(a), k))
+        for block in blocks(len(a) if k else 0, NEAREST_CELLS // max(len(b), 1)):
+            distances = self.between(a[block], b)
+            near = np.sort(np.argpartition(distances, k - 1, axis=1)[:, :k], axis=1)
+            order = np.take_along_axis(distances, near, axis=1).argsort(axis=1, kind="stable")
+            positions[block] = np.take_along_axis(near, order, axis=1)
+            found[block] = np.take_along_axis(distances, positions[block], axis=1)
+        return positions, found

@@ -1,0 +1,254 @@
+"""The library's front door: every explanation of one model on one case."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from explainers import confidence, prototypes
+from explainers.arrays import Array, sample
+from explainers.backends import load_backend
+from explainers.codec import Codec
+from explainers.counterfactual.advice import Adviser, Found
+from explainers.counterfactual.edits import apply_changes, cost_of
+from explainers.distance import Distance, WordSets
+from explainers.errors import InputError
+from explainers.model import Model, steady
+from explainers.records import make_records
+from explainers.relevance.columns import Relevance, Shapley, choose_shapley
+from explainers.relevance.sampled import SampledShapley
+from explainers.relevance.words import WordShapley
+from explainers.schema import Schema
+from explainers.scoring.choice import agree, choose_scorer
+from explainers.scoring.layout import Layout
+from explainers.scoring.scorers import Scorer
+
+BACKGROUND_ROWS = 100
+MOST_TRACKED_ROWS = 20_000
+
+Rows = pd.DataFrame | Array
+
+
+class Explainer:
+    """Explains a model's decisions in the columns of `data`.
+
+    `favourable` is the model's label for being selected, which takes a score of `threshold` or
+    more. `outcomes` says who should have been selected, `held_out` which rows the model never saw,
+    and `ids` what to call them; all three follow `data` by position. `state` is an earlier
+    explainer's `state()`. Methods take a frame or a matrix from `encode`, and answer by position.
+    """
+
+    def __init__(
+        self,
+        model: Any,
+        data: pd.DataFrame,
+        schema: Schema | None = None,
+        *,
+        favourable: Any = None,
+        threshold: float = 0.5,
+        held_out: Any = None,
+        outcomes: Any = None,
+        ids: Any = None,
+        seed: int = 0,
+        backend: str = "evenhand",
+        state: dict[str, Any] | None = None,
+    ) -> None:
+        if data.empty:
+            raise InputError("There are no candidates to explain. Give at least one row.")
+        for name, given in {"held_out": held_out, "outcomes": outcomes, "ids": ids}.items():
+            if given is not None and len(given) != len(data):
+                raise InputError(f"{name} has {len(given)} values for {len(data)} rows.")
+        self.model, self.data, self.favourable, self.seed = model, data, favourable, seed
+        self.held_out, self.outcomes, self.backend = held_out, outcomes, backend
+        self.ids = [str(name) for name in (range(1, len(data) + 1) if ids is None else ids)]
+        self.threshold = float(steady(threshold)[0])
+        self._model = Model(model, data, schema, favourable)
+        if self._model.is_classifier and not 0 <= threshold <= 1:
+            raise InputError(f"The threshold is {threshold}. Give a probability from 0 to 1.")
+        self._layout = Layout.of(self._model)
+        self.schema = self._complete(schema)
+        self.codec = Codec(self.schema.only(self._model.columns), data)
+        self.columns, self.codes = self.codec.names, self.codec.codes
+        self.background = self.codes[sample(len(data), BACKGROUND_ROWS, seed)]
+        self._backend = load_backend(backend)(self)
+        self._state = dict(state or {})
+
+    def _complete(self, schema: Schema | None) -> Schema:
+        """The schema, with what the model reads beyond it. Advice leaves those columns alone."""
+        absent = [name for name in self._model.columns if schema is None or name not in schema]
+        inferred = Schema.infer(
+            self.data[absent],
+            text=[name for name in absent if name in self._layout.vectorizers],
+            categories=[name for name in absent if name in self._layout.coded],
+            fixed=() if schema is None else absent,
+        )
+        if schema is None:
+            return inferred
+        return replace(schema, columns=schema.columns + inferred.columns)
+
+    def replace(self, **changes: Any) -> "Explainer":
+        """An explainer like this one, with another model, seed, schema or other setting.
+
+        On the same data, a value has the same code in both.
+        """
+        names = "model data schema favourable threshold held_out outcomes ids seed backend"
+        other = Explainer(**{name: getattr(self, name) for name in names.split()} | changes)
+        if other.data is self.data:
+            other.codec.share_codes(self.codec)
+        return other
+
+    def encode(self, rows: Rows) -> Array:
+        return self.codec.encode(rows)
+
+    def decode(self, codes: Array) -> pd.DataFrame:
+        return self.codec.decode(codes)
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        """Scores matrices of codes as fast as this model allows."""
+        return choose_scorer(self._model, self.codec, self._layout)
+
+    def score(self, rows: Rows) -> Array:
+        """The model's own probability of the favourable outcome."""
+        return steady(self._model.score(self.decode(self.encode(rows))))
+
+    def selected(self, rows: Rows) -> Array:
+        return self.score(rows) >= self.threshold
+
+    def confidence(self, rows: Rows, scores: Array | None = None) -> list[dict[str, Any]]:
+        """`scores`, here and below, spares scoring the rows again."""
+        scores = self.score(rows) if scores is None else scores
+        level = confidence.levels(scores, self.threshold)
+        return confidence.describe(level, scores >= self.threshold, self.track_record())
+
+    def track_record(self) -> list[dict[str, Any]]:
+        """How often the model was right on held-out rows, by decision and confidence."""
+        if "track_record" not in self._state:
+            given = [None] * len(self.data) if self.outcomes is None else list(self.outcomes)
+            outcomes = pd.Series(given)
+            known = outcomes.notna().to_numpy()
+            if self.held_out is not None:
+                known = known & np.asarray(self.held_out, dtype=bool)
+            rows = np.flatnonzero(known)[sample(known.sum(), MOST_TRACKED_ROWS, 0)]
+            scores = self.score(self.codes[rows])
+            self._state["track_record"] = confidence.track_record(
+                confidence.levels(scores, self.threshold),
+                scores >= self.threshold,
+                outcomes.to_numpy()[rows].astype(bool),
+            )
+        return self._state["track_record"]
+
+    @cached_property
+    def _shapley(self) -> tuple[Shapley, float]:
+        return self._backend.shapley(), float(self.scorer.output(self.background).mean())
+
+    def relevance(self, rows: Rows, scores: Array | None = None) -> Relevance:
+        """Each column's Shapley value, against a background of 100 rows of the data."""
+        codes, (shapley, base) = self.encode(rows), self._shapley
+        scores = self.score(codes) if scores is None else scores
+        values, errors = shapley(codes)
+        wrong = ~agree(self.scorer.to_score(base + values.sum(axis=1)), scores)
+        if wrong.any():
+            # The fast path does not hold for these rows, so the model itself is asked.
+            plain = Scorer(self._model, self.codec)
+            plain.scale = self.scorer.scale
+            errors = np.zeros(values.shape) if errors is None else errors
+            sampled = SampledShapley(plain, self.background, self.seed)
+            values[wrong], errors[wrong] = sampled(codes[wrong])
+        index = rows.index if isinstance(rows, pd.DataFrame) else None
+        return Relevance(
+            pd.DataFrame(values.round(12) + 0.0, index, self.columns),
+            round(base, 12),
+            self.scorer.scale,
+            shapley.method,
+            None if errors is None else pd.DataFrame(errors.round(9), index, self.columns),
+        )
+
+    def contrast(self, row: Rows, other: Rows) -> dict[str, float]:
+        """Why one row scores above another: values that add up to the gap between them."""
+        values, _ = choose_shapley(self.scorer, self.encode(other), self.seed)(self.encode(row))
+        return dict(zip(self.columns, values[0].round(12).tolist(), strict=True))
+
+    @cached_property
+    def word_shapleys(self) -> dict[str, WordShapley]:
+        texts = self.codec.schema.texts
+        return {n: WordShapley(self.scorer, self.columns.index(n), self.seed) for n in texts}
+
+    def words(self, rows: Rows) -> list[dict[str, list[dict[str, Any]]]]:
+        """For each row and text column, the spans of the text with their relevance."""
+        codes = self.encode(rows)
+        texts = {name: list(shapley(codes)) for name, shapley in self.word_shapleys.items()}
+        return [{name: found[i][0] for name, found in texts.items()} for i in range(len(codes))]
+
+    @cached_property
+    def _adviser(self) -> Adviser:
+        return Adviser(self.scorer, self._layout.coded)
+
+    def counterfactuals(
+        self, rows: Rows, count: int = 1, scores: Array | None = None, *, thresholds: Any = None
+    ) -> Found:
+        """Up to `count` different reversals for each row; the first does not depend on `count`.
+
+        `thresholds` gives each row a score of its own to cross, such as a rival's.
+        """
+        codes = self.encode(rows)
+        scores = self.score(codes) if scores is None else scores
+        goals = np.resize(steady(self.threshold if thresholds is None else thresholds), len(codes))
+        return self._adviser.counterfactuals(codes, scores >= goals, goals, count)
+
+    def apply(self, rows: Rows, changes: Sequence[Mapping[str, Any]]) -> Array:
+        """The rows as codes, each with its `changes` made."""
+        return apply_changes(self.codec, self.encode(rows), changes)
+
+    def cost(self, rows: Rows, changed: Rows) -> Array:
+        """What it costs under the schema to turn each row into its changed self."""
+        return cost_of(self.codec, self.encode(rows), self.encode(changed))
+
+    def protected_flips(self, rows: Rows, scores: Array | None = None) -> Found:
+        """For each row, the protected values that alone would have reversed its decision."""
+        codes = self.encode(rows)
+        selected = self.selected(codes) if scores is None else scores >= self.threshold
+        return self._adviser.protected_flips(codes, selected, self.threshold)
+
+    @cached_property
+    def _word_sets(self) -> WordSets:
+        return WordSets(self.codec)
+
+    def distance(self, weights: Mapping[str, float] | None = None) -> Distance:
+        return Distance(self._word_sets, weights)
+
+    def compare(self, rows: Rows, others: Rows) -> pd.DataFrame:
+        """Field by field, how far each row is from its counterpart: 0 if equal, at most 1."""
+        gaps = self.distance().gaps(self.encode(rows), self.encode(others))
+        return pd.DataFrame(gaps, columns=self.columns)
+
+    def typical(self) -> dict[str, Any]:
+        """The typical profiles, the atypical cases, and the group mix of the selected profiles."""
+        if "typical" not in self._state:
+            self._state["typical"] = prototypes.survey(self, self._backend.profiles)
+        return self._state["typical"]
+
+    def prototypes(self, rows: Rows, ids: Sequence[Any] | None = None) -> Found:
+        """Each row's nearest typical profiles. With `ids`, no row is its own prototype."""
+        codes, typical = self.encode(rows), self.typical()
+        profiles = self.codes[[profile["position"] for profile in typical["profiles"]]]
+        distances = self.distance(typical["weights"]).between(codes, profiles)
+        names = [None] * len(codes) if ids is None else [str(name) for name in ids]
+        return prototypes.nearest_profiles(distances, typical["profiles"], names)
+
+    def state(self) -> dict[str, Any]:
+        """What is costly to work out from the data, as JSON for other processes' explainers."""
+        return {"typical": self.typical(), "track_record": self.track_record()}
+
+    def explain(
+        self, rows: Rows, ids: Sequence[Any], counterfactuals: int = 1
+    ) -> list[dict[str, Any]]:
+        """A record of every explanation for each row, as plain JSON."""
+        codes = self.encode(rows)
+        if len(ids) != len(codes):
+            raise InputError(f"There are {len(ids)} ids for {len(codes)} rows.")
+        records = make_records(self, codes, [str(name) for name in ids], counterfactuals)
+        return [a | b for a, b in zip(records, self._backend.extras(codes), strict=True)]

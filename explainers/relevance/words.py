@@ -1,0 +1,178 @@
+"""Shapley values of the words in a text, with the row's other columns as they are.
+
+Leaving a word out deletes it wherever it stands, so a text's values add up to what the text adds
+to an empty one. They are sampled, because TF-IDF's scaling makes every word depend on the others.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+from scipy import sparse, special
+
+from explainers.arrays import Array
+from explainers.phrases import find_phrases
+from explainers.scoring.bag import Bag, bag_of
+from explainers.scoring.scorers import FeatureScorer, LinearScorer, Parts, Scorer
+
+WORD = re.compile(r"\w+")
+# Pairs of opposite orders to walk, by what a step costs.
+PAIRS_LINEAR, PAIRS_BAG, PAIRS_REREAD = 16, 4, 2
+MOST_REREAD_PHRASES = 40
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    player: int
+
+
+class WordShapley:
+    def __init__(self, scorer: Scorer, column: int, seed: int) -> None:
+        self.scorer, self.column, self.seed = scorer, column, seed
+        self.bag = bag_of(scorer, column)
+        self.skills = scorer.codec.schema.columns[column].skills
+
+    def __call__(self, codes: Array) -> Iterator[tuple[list[dict[str, Any]], float]]:
+        """For each row: its text's spans with their values, and the largest 95% error."""
+        values, levels = self.scorer.distinct(codes)
+        parts = self.scorer.parts(values)
+        if self.bag:
+            features = cast(FeatureScorer, self.scorer).features.of(values)[self.column]
+            features.sort_indices()
+        for row in levels:
+            text = values[self.column][level := row[self.column]]
+            if not isinstance(text, str):
+                yield [], 0.0
+            elif self.bag:
+                held = slice(*features.indptr[level : level + 2])
+                terms, weights = features.indices[held], features.data[held]
+                yield self._from_bag(self.bag, text, terms, weights, parts, row)
+            else:
+                yield self._by_rereading(text, parts, row)
+
+    def _from_bag(
+        self, bag: Bag, text: str, terms: Array, weights: Array, parts: Parts, row: Array
+    ) -> tuple[list[dict[str, Any]], float]:
+        if not len(terms):
+            return [], 0.0
+        players: dict[str, int] = {}
+        members = [
+            [players.setdefault(word, len(players)) for word in term.split(" ")]
+            for term in bag.terms[terms]
+        ]
+        spans = [
+            Span(*found.span(), player)
+            for found in bag.pattern.finditer(text)
+            if (player := players.get(bag.word(found.group()))) is not None
+        ]
+        linear = isinstance(self.scorer, LinearScorer)
+        ranks = _ranks(len(players), PAIRS_LINEAR if linear else PAIRS_BAG, self.seed)
+        # A term of several words is there once the last of them is.
+        arrivals = ranks if bag.single_words else _last_arrivals(ranks, members)
+
+        def totals(amounts: Array) -> Array:
+            """The sum over the terms that are there after each step of each order."""
+            steps = len(players) + 1
+            cells = arrivals + 1 + steps * np.arange(len(ranks))[:, None]
+            added = np.bincount(cells.ravel(), np.tile(amounts, len(ranks)), len(ranks) * steps)
+            return added.reshape(-1, steps).cumsum(axis=1)
+
+        lengths = bag.lengths(weights, totals)
+        if isinstance(self.scorer, LinearScorer):
+            path = totals(weights * self.scorer.weights[self.column][terms]) / lengths
+        else:
+            path = self._bag_path(terms, weights, arrivals, lengths, parts, row)
+        return self._share_out(text, spans, path, ranks)
+
+    def _bag_path(
+        self,
+        terms: Array,
+        weights: Array,
+        arrivals: Array,
+        lengths: Array,
+        parts: Parts,
+        row: Array,
+    ) -> Array:
+        scorer = cast(FeatureScorer, self.scorer)
+        there = arrivals[:, None] < np.arange(lengths.shape[1])[:, None]
+        step, term = np.nonzero(there.reshape(lengths.size, -1))
+        starts = np.searchsorted(step, np.arange(lengths.size + 1))
+        features = sparse.csr_array(
+            (weights[term] / lengths.ravel()[step], terms[term], starts),
+            shape=(lengths.size, len(scorer.features.positions[self.column])),
+        )
+        return self._outputs(scorer.part(self.column, features), parts, row).reshape(lengths.shape)
+
+    def _by_rereading(
+        self, text: str, parts: Parts, row: Array
+    ) -> tuple[list[dict[str, Any]], float]:
+        """Each step costs a reading of the text, so a long one is explained by phrases."""
+        found = [match.span() for match in WORD.finditer(text)]
+        if not found:
+            return [], 0.0
+        size = -(-len(found) // MOST_REREAD_PHRASES)
+        phrases = [found[start : start + size] for start in range(0, len(found), size)]
+        players: dict[str, int] = {}
+        spans = [
+            Span(start, end, players.setdefault(text[start:end].lower(), len(players)))
+            for start, end in ((phrase[0][0], phrase[-1][1]) for phrase in phrases)
+        ]
+        ranks = _ranks(len(players), PAIRS_REREAD, self.seed)
+        texts = [
+            _without(text, [span for span in spans if rank[span.player] >= step])
+            for rank in ranks.tolist()
+            for step in range(len(players) + 1)
+        ]
+        part = self.scorer.column_part(self.column, np.array(texts, dtype=object))
+        path = self._outputs(part, parts, row).reshape(len(ranks), -1)
+        return self._share_out(text, spans, path, ranks)
+
+    def _outputs(self, part: Any, parts: Parts, row: Array) -> Array:
+        rows = np.zeros(part.shape[0], dtype=np.intp)
+        return self.scorer.replace(parts, row[None], rows, self.column, part)
+
+    def _share_out(
+        self, text: str, spans: list[Span], path: Array, ranks: Array
+    ) -> tuple[list[dict[str, Any]], float]:
+        """Split each word's value among its places, and join the words of a known skill."""
+        gains = np.take_along_axis(np.diff(path), ranks, axis=1)
+        half = len(gains) // 2
+        pairs = (gains[:half] + gains[half:]) / 2
+        values = pairs.mean(axis=0).tolist()
+        error = pairs.std(axis=0, ddof=1).max() / half**0.5 * special.stdtrit(half - 1, 0.975)
+        places = Counter(span.player for span in spans)
+        skills = [match.span() for match in find_phrases(text, self.skills)][::-1]
+        shares: dict[tuple[int, int], float] = {}
+        for start, end, player in spans:
+            while skills and skills[-1][1] <= start:
+                skills.pop()
+            inside = skills and skills[-1][0] <= start and end <= skills[-1][1]
+            place = skills[-1] if inside else (start, end)
+            shares[place] = shares.get(place, 0.0) + values[player] / places[player]
+        words = [
+            {"text": text[start:end], "start": start, "end": end, "value": rounded}
+            for (start, end), value in shares.items()
+            if (rounded := round(value, 8))
+        ]
+        return words, round(float(error), 8)
+
+
+@cache
+def _ranks(players: int, pairs: int, seed: int) -> Array:
+    """Each player's place in some random orders, then in their reverses."""
+    ranks = np.random.default_rng(seed).permuted(np.tile(np.arange(players), (pairs, 1)), axis=1)
+    return np.concatenate([ranks, players - 1 - ranks])
+
+
+def _last_arrivals(ranks: Array, members: list[list[int]]) -> Array:
+    starts = np.cumsum([0, *map(len, members[:-1])])
+    return np.maximum.reduceat(ranks[:, np.concatenate(members)], starts, axis=1)
+
+
+def _without(text: str, spans: list[Span]) -> str:
+    starts, ends = [0, *(span.end for span in spans)], [*(span.start for span in spans), len(text)]
+    return "".join(text[start:end] for start, end in zip(starts, ends, strict=True))

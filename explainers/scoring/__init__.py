@@ -1,0 +1,1 @@
+"""Fast ways to score rows, each checked against the model itself before it is used."""

@@ -1,0 +1,86 @@
+"""A pipeline's features, computed once for each distinct value of each column."""
+
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from explainers.arrays import Array, blocks, stack
+from explainers.codec import Codec
+from explainers.model import Model
+from explainers.scoring.layout import Layout
+
+REMEMBERED = 50_000
+CELLS = 4_000_000
+
+
+class Features:
+    """The first `depth` steps of a pipeline, when none of them mixes columns.
+
+    `positions[j]` are the places of column j's features in those steps' output.
+    """
+
+    def __init__(self, model: Model, codec: Codec, layout: Layout, depth: int) -> None:
+        self.model, self.codec = model, codec
+        self.steps = layout.steps[:depth]
+        owners = layout.owners[depth]
+        self.width = len(owners)
+        self.positions = [np.flatnonzero(owners == model.inputs.index(n)) for n in codec.names]
+        self.vectorizers = [layout.vectorizers.get(name) for name in codec.names]
+        self.filler = [
+            np.array([""], dtype=object) if kind == "text" else value
+            for kind, value in zip(codec.kinds, codec.values(codec.codes[:1]), strict=True)
+        ]
+        self.lock = threading.Lock()
+        self._forget()
+
+    def _forget(self) -> None:
+        self.places: list[dict[Any, int]] = [{} for _ in self.positions]
+        self.tables = [sparse.csr_array((0, len(positions))) for positions in self.positions]
+
+    def of(self, values: Sequence[Array]) -> list[Any]:
+        """For each column, a sparse table of features with a row for each of its values."""
+        keys = [np.where(pd.isna(column), None, column).tolist() for column in values]
+        with self.lock:
+            if max(map(len, self.places)) > REMEMBERED:
+                self._forget()
+            self._learn(keys, values)
+            return [
+                table[np.array([places[key] for key in column], dtype=np.intp)]
+                for table, places, column in zip(self.tables, self.places, keys, strict=True)
+            ]
+
+    def _learn(self, keys: list[list[Any]], values: Sequence[Array]) -> None:
+        new = [
+            {key: i for i, key in enumerate(column) if key not in places}
+            for column, places in zip(keys, self.places, strict=True)
+        ]
+        length = max(map(len, new))
+        if not length:
+            return
+        # No step mixes columns, so one row can carry an unrelated new value of each.
+        padded = [
+            np.concatenate([column[list(fresh.values())], filler.repeat(length - len(fresh))])
+            for column, fresh, filler in zip(values, new, self.filler, strict=True)
+        ]
+        size = max(CELLS // self.width, 1000)
+        output = stack([self._transform([c[b] for c in padded]) for b in blocks(length, size)])
+        for j, fresh in enumerate(new):
+            if fresh:
+                table = output[: len(fresh)][:, self.positions[j]]
+                self.tables[j] = stack([self.tables[j], table])
+                start = len(self.places[j])
+                self.places[j].update(zip(fresh, range(start, start + len(fresh)), strict=True))
+
+    def _transform(self, values: Sequence[Array]) -> Any:
+        output = self.model.feed(self.codec.frame(values))
+        for step in self.steps:
+            output = step.transform(output)
+        if output.shape[1] != self.width:
+            raise ValueError("The pipeline's features are not those that were expected.")
+        return sparse.csr_array(
+            output if sparse.issparse(output) else np.asarray(output, dtype=float), dtype=float
+        )

@@ -1,0 +1,143 @@
+"""Scorers that turn each distinct value into a *part* once, then combine parts cheaply.
+
+`parts[j]` is a table with a row for each value of column j. A matrix of *levels* picks one row of
+each table, and so stands for a batch of candidates.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse, special
+
+from explainers.arrays import Array, blocks
+from explainers.codec import Codec
+from explainers.model import Model
+from explainers.scoring.features import Features
+
+Parts = list[Any]
+
+
+class Scorer:
+    """The model itself: always right, and the slowest. A part is the value as it stands."""
+
+    block = 20_000
+
+    def __init__(self, model: Model, codec: Codec) -> None:
+        self.model, self.codec = model, codec
+        self.scale = "probability" if model.is_classifier else "score"
+
+    def output(self, codes: Array) -> Array:
+        """The score of each row, on `scale`."""
+        return self.evaluate(*self.tabulate(codes))
+
+    def probability(self, codes: Array) -> Array:
+        return self.to_score(self.output(codes))
+
+    def to_score(self, output: Array) -> Array:
+        return special.expit(output) if self.scale == "log-odds" else output
+
+    def to_output(self, score: Array) -> Array:
+        return special.logit(score) if self.scale == "log-odds" else score
+
+    def tabulate(self, codes: Array) -> tuple[Parts, Array]:
+        values, levels = self.distinct(codes)
+        return self.parts(values), levels
+
+    def distinct(self, codes: Array) -> tuple[list[Array], Array]:
+        """Each column's distinct values, and the levels that make these rows from them."""
+        values, levels = [], np.empty(codes.shape, dtype=np.intp, order="F")
+        for j, field in enumerate(self.codec.fields):
+            levels[:, j], found = pd.factorize(codes[:, j], use_na_sentinel=False)
+            values.append(field.values(found))
+        return values, levels
+
+    def parts(self, values: Sequence[Array]) -> Parts:
+        return list(values)
+
+    def column_part(self, column: int, values: Array) -> Any:
+        """The part of one column alone."""
+        wanted = self.codec.values(self.codec.codes[:0])
+        wanted[column] = values
+        return self.parts(wanted)[column]
+
+    def evaluate(self, parts: Parts, levels: Array) -> Array:
+        output = np.empty(len(levels))
+        for block in blocks(len(levels), self.block):
+            output[block] = self._combine([p[levels[block, j]] for j, p in enumerate(parts)])
+        return output
+
+    def vary(self, parts: Parts, levels: Array, rows: Array, column: int, new: Array) -> Array:
+        """The output of `levels[rows]`, each with one column set to its `new` level."""
+        varied = levels[rows]
+        varied[:, column] = new
+        return self.evaluate(parts, varied)
+
+    def replace(self, parts: Parts, levels: Array, rows: Array, column: int, part: Any) -> Array:
+        """The output of `levels[rows]`, each with one column set to its row of another `part`."""
+        parts = [*parts[:column], part, *parts[column + 1 :]]
+        levels = np.where(np.arange(len(parts)) == column, 0, levels)
+        return self.vary(parts, levels, rows, column, np.arange(len(rows)))
+
+    def _combine(self, picked: Parts) -> Array:
+        scores = self.model.score(self.codec.frame(picked))
+        return self.to_output(scores.clip(1e-15, 1 - 1e-15)) if self.scale == "log-odds" else scores
+
+
+class FeatureScorer(Scorer):
+    """Feeds remembered features to the remaining steps of a pipeline, whatever they are."""
+
+    WIDEST_DENSE = 400
+
+    def __init__(self, features: Features) -> None:
+        super().__init__(features.model, features.codec)
+        self.features = features
+        self.order = np.argsort(np.concatenate(features.positions))
+        self.block = 4000
+
+    def parts(self, values: Sequence[Array]) -> Parts:
+        return [self.part(j, table) for j, table in enumerate(self.features.of(values))]
+
+    def part(self, column: int, features: Any) -> Any:
+        """The part for a sparse table of one column's features."""
+        return features if self.features.width > self.WIDEST_DENSE else features.toarray()
+
+    def _combine(self, picked: Parts) -> Array:
+        *steps, last = rest = self.model.steps[len(self.features.steps) :]
+        if sparse.issparse(picked[0]):
+            table = sparse.hstack(picked, format="csr")[:, self.order]
+            table = table if _takes_sparse(rest[0]) else table.toarray()
+        else:
+            table = np.take(np.hstack(picked), self.order, axis=1)
+        if hasattr(rest[0], "feature_names_in_"):
+            table = pd.DataFrame(table, columns=rest[0].feature_names_in_, copy=False)
+        for step in steps:
+            table = step.transform(table)
+        return self.model.predict(last, table)
+
+
+def _takes_sparse(step: Any) -> bool:
+    return step.__sklearn_tags__().input_tags.sparse and getattr(step, "_sparse", True)
+
+
+class LinearScorer(FeatureScorer):
+    """A logistic model: a part is what the value adds to the log-odds."""
+
+    def __init__(self, features: Features) -> None:
+        super().__init__(features)
+        estimator = self.model.steps[-1]
+        sign = 1.0 if self.model.favoured else -1.0
+        self.scale, self.block = "log-odds", 50_000
+        self.intercept = sign * float(np.ravel(estimator.intercept_)[0])
+        self.weights = [sign * estimator.coef_[0, positions] for positions in features.positions]
+
+    def part(self, column: int, features: Any) -> Array:
+        return features @ self.weights[column]
+
+    def vary(self, parts: Parts, levels: Array, rows: Array, column: int, new: Array) -> Array:
+        rest = self.evaluate(parts, levels) - parts[column][levels[:, column]]
+        return rest[rows] + parts[column][new]
+
+    def _combine(self, picked: Parts) -> Array:
+        return sum(picked) + self.intercept

@@ -1,0 +1,130 @@
+"""Scoring trees with bit masks, after QuickScorer (Lucchese et al., SIGIR 2015).
+
+A value's part has a bit for each leaf, set if the value lets a row reach that leaf. ANDing a row's
+parts leaves one bit in each tree, so changing one column costs one AND.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from typing import Any
+
+import numpy as np
+
+from explainers.arrays import Array, blocks, runs
+from explainers.scoring.features import Features
+from explainers.scoring.forest import Forest
+from explainers.scoring.scorers import FeatureScorer, Parts
+
+CACHED_CELLS = 60_000
+# A lone bit is located by converting its word to float32 and reading the exponent.
+MANTISSA, EXPONENT_BIAS, EXPONENTS = 23, 127, 192
+
+
+class ForestScorer(FeatureScorer):
+    """Trees too large for masks: their own code scores them, and `forest` explains them."""
+
+    def __init__(self, features: Features, forest: Forest) -> None:
+        super().__init__(features)
+        self.forest, self.scale = forest, forest.scale
+
+    @cached_property
+    def owners(self) -> Array:
+        """The column of each feature."""
+        sizes = [len(positions) for positions in self.features.positions]
+        return np.repeat(np.arange(len(sizes)), sizes)[self.order]
+
+
+@dataclass
+class Cuts:
+    """The splits on one column, an entry for each word that a split touches, sorted by word."""
+
+    splits: Array
+    features: Array
+    words: Array
+    if_left: Array
+    if_right: Array
+
+
+class MaskScorer(ForestScorer):
+    def __init__(self, features: Features, forest: Forest) -> None:
+        super().__init__(features, forest)
+        nodes = forest.nodes
+        self.sizes = np.ones(len(nodes), dtype=np.intp)
+        for splits in reversed(forest.layers):
+            self.sizes[splits] = sum(self.sizes[nodes[side][splits]] for side in ("left", "right"))
+        self.word, self.bits = (
+            (np.int32, 31) if self.sizes[forest.roots].max() <= 31 else (np.int64, 63)
+        )
+        # Leaves are numbered from left to right, and each tree starts a new word.
+        lengths = -(-self.sizes[forest.roots] // self.bits)
+        self.starts = np.zeros(len(nodes), dtype=np.intp)
+        self.starts[forest.roots] = (np.cumsum(lengths) - lengths) * self.bits
+        for splits in forest.layers:
+            left = nodes["left"][splits]
+            self.starts[left] = self.starts[splits]
+            self.starts[nodes["right"][splits]] = self.starts[splits] + self.sizes[left]
+
+        self.all_leaves = self._leaves_under(
+            np.repeat(forest.roots, lengths), np.arange(sum(lengths))
+        )
+        word, bit = np.divmod(self.starts[forest.leaves], self.bits)
+        self.values = np.zeros(len(self.all_leaves) * EXPONENTS)
+        self.values[word * EXPONENTS + EXPONENT_BIAS + bit] = nodes["value"][forest.leaves]
+        self.offsets = np.arange(len(self.all_leaves)) * EXPONENTS
+        self.block = CACHED_CELLS // len(self.all_leaves)
+        self.cuts = [self._cuts(column) for column in range(len(features.positions))]
+
+    def _leaves_under(self, nodes: Array, words: Array) -> Array:
+        first = self.starts[nodes] - words * self.bits
+        low, high = np.clip([first, first + self.sizes[nodes]], 0, self.bits).astype(np.uint64)
+        return ((np.uint64(1) << high) - (np.uint64(1) << low)).astype(self.word)
+
+    def _cuts(self, column: int) -> Cuts:
+        nodes = self.forest.nodes
+        splits = np.flatnonzero(nodes["left"] >= 0)
+        splits = splits[self.owners[nodes["feature"][splits]] == column]
+        first = self.starts[splits] // self.bits
+        last = (self.starts[splits] + self.sizes[splits] - 1) // self.bits
+        run, place = runs(last - first + 1)
+        order = np.argsort(first[run] + place, kind="stable")
+        splits, words = splits[run][order], (first[run] + place)[order]
+        return Cuts(
+            splits,
+            np.searchsorted(self.features.positions[column], nodes["feature"][splits]),
+            words,
+            if_left=~self._leaves_under(nodes["right"][splits], words),
+            if_right=~self._leaves_under(nodes["left"][splits], words),
+        )
+
+    def part(self, column: int, features: Any) -> Array:
+        cuts = self.cuts[column]
+        masks = np.tile(self.all_leaves, (features.shape[0], 1))
+        if not len(cuts.words):
+            return masks
+        words, firsts = np.unique(cuts.words, return_index=True)
+        for block in blocks(len(masks), 500_000 // max(len(cuts.words), features.shape[1])):
+            values = features[block].toarray().T[cuts.features]
+            left = self.forest.goes_left(cuts.splits, values)
+            kept = np.where(left, cuts.if_left[:, None], cuts.if_right[:, None])
+            masks[block, words] &= np.bitwise_and.reduceat(kept, firsts).T
+        return masks
+
+    def vary(self, parts: Parts, levels: Array, rows: Array, column: int, new: Array) -> Array:
+        output = np.empty(len(rows))
+        for block in blocks(len(rows), self.block * 8):
+            parents, parent = np.unique(rows[block], return_inverse=True)
+            rest = np.tile(self.all_leaves, (len(parents), 1))
+            for j, part in enumerate(parts):
+                if j != column:
+                    rest &= part.take(levels[parents, j], axis=0)
+            for piece in blocks(len(parent), self.block):
+                masks = rest.take(parent[piece], axis=0)
+                masks &= parts[column].take(new[block][piece], axis=0)
+                output[block][piece] = self._combine([masks])
+        return output
+
+    def _combine(self, picked: Parts) -> Array:
+        exponents = reduce(np.bitwise_and, picked).astype(np.float32).view(np.int32)
+        exponents >>= MANTISSA
+        values = self.values.take(exponents + self.offsets, mode="wrap")
+        return values.sum(axis=1) + self.forest.offset
