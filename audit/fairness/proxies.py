@@ -15,7 +15,7 @@ from scipy import sparse, special
 from audit.fairness.bins import Binned
 from audit.fairness.groups import Table, single_columns
 from audit.fairness.impact import is_small
-from audit.fairness.inference import ALPHA, critical_z, defined, divide
+from audit.fairness.inference import ALPHA, critical_z
 
 WEAKEST = 0.55
 NUMBER_BINS = 10
@@ -168,18 +168,3 @@ def _auc(guess: np.ndarray, members: np.ndarray, others: np.ndarray) -> float:
     members, others = np.bincount(rank, members), np.bincount(rank, others)
     pairs = members.sum() * others.sum()
     return float(members @ (others.cumsum() - others / 2) / pairs) if pairs else 0.5
-
-
-def carried_by_matching(
-    bins: Table, member: np.ndarray, rival: np.ndarray, selected: np.ndarray
-) -> float | None:
-    """The share of a gap in selection rates that goes when people are matched on one column.
-
-    Undefined when there is no gap, or the column leaves most of the smaller side without a match.
-    """
-    x, n, y, m = (bins.count(w) for w in (member & selected, member, rival & selected, rival))
-    if np.minimum(n, m).sum() < min(n.sum(), m.sum()) / 10:
-        return None
-    total = np.maximum(n + m, 1)
-    matched = divide(((y * n - x * m) / total).sum(), (n * m / total).sum())
-    return defined(1 - divide(matched, divide(y.sum(), m.sum()) - divide(x.sum(), n.sum())))

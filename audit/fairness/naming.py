@@ -1,0 +1,77 @@
+"""Groups, columns and conditions in the words that people read."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from explainers.schema import Column, Schema
+
+Group = Mapping[str, str]
+
+
+def listed(items: Sequence[str], most: int = 4) -> str:
+    """a, b and c; past `most`, the rest are counted."""
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+@dataclass(frozen=True)
+class Names:
+    schema: Schema
+    by: str | None = None
+
+    @cached_property
+    def _columns(self) -> dict[str, Column]:
+        return {column.name: column for column in self.schema}
+
+    def _column(self, name: str) -> Column:
+        return self._columns.get(name) or Column(name, "category")
+
+    def label(self, name: str) -> str:
+        return self._column(name).label
+
+    def noun(self, name: str) -> str:
+        """The label within a sentence; an abbreviation such as CV keeps its capitals."""
+        label = self.label(name)
+        return label if label[1:2].isupper() else label[:1].lower() + label[1:]
+
+    def value(self, name: str, value: str) -> str:
+        return self._column(name).value_labels.get(value, value)
+
+    def table(self, columns: Sequence[str]) -> str:
+        return listed([self.label(columns[0]), *map(self.noun, columns[1:])], len(columns))
+
+    def group(self, group: Group) -> str:
+        return ", ".join(self.value(name, value) for name, value in group.items())
+
+    def whose(self, group: Group) -> str:
+        """whose gender is “Woman” and ethnicity is “Black”"""
+        parts = [f"{self.noun(name)} is “{self.value(name, v)}”" for name, v in group.items()]
+        return f"whose {listed(parts, len(parts))}"
+
+    def setting(self, conditions: Sequence[Mapping]) -> str:
+        return listed([self._condition(condition) for condition in conditions])
+
+    def _condition(self, condition: Mapping) -> str:
+        name = condition["column"]
+        if "is" in condition:
+            return f"{self.noun(name)} is “{self.value(name, condition['is'])}”"
+        bound = "at_most" if "at_most" in condition else "above"
+        amount = f"{condition[bound]:,.10g} {self._column(name).unit}".strip()
+        return f"{self.noun(name)} is {bound.replace('_', ' ')} {amount}"
+
+    @property
+    def stratum(self) -> str:
+        return self.noun(self.by) if self.by else ""
+
+    def swap(self, swap: Mapping) -> str:
+        """What a swap test changed, to follow "Changing"."""
+        if swap["kind"] == "wording":
+            return f"{swap['before']} to {swap['after']}"
+        name = swap["protected"]
+        before, after = (self.value(name, swap[side]) for side in ("before", "after"))
+        what = (
+            self.noun(name) if swap["kind"] == "attribute" else f"the name, by {self.noun(name)},"
+        )
+        return f"{what} from “{before}” to “{after}”"
