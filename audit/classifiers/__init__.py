@@ -1,0 +1,15 @@
+"""Models for a case: supplied as skops files, or trained here."""
+
+from typing import TYPE_CHECKING
+
+from audit.lazy import lazy_names
+
+if TYPE_CHECKING:
+    from audit.classifiers.storing import store_classifier
+    from audit.classifiers.training import new_pipeline
+else:
+    __getattr__ = lazy_names(
+        __name__, {"storing": ["store_classifier"], "training": ["new_pipeline"]}
+    )
+
+__all__ = ["new_pipeline", "store_classifier"]

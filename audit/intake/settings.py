@@ -1,6 +1,6 @@
 """An audit's settings, filled by the command's options, a schema file, the form or the API."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import date
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -94,6 +94,7 @@ class FileSettings(Part):
 
 class AuditSettings(FileSettings):
     name: Annotated[Text, Field(max_length=200)] = ""
+    description: Text = ""
     source: Text = Field(default="", description="Where the data comes from, for the report.")
     task: Literal["binary", "multiclass", "score"] = "binary"
 
@@ -115,6 +116,7 @@ class AuditSettings(FileSettings):
     ignore: Texts = []
     fixed: Texts = []
     keep: Texts = Field(default=[], description="Train on these despite a warning about them.")
+    job_relevant: Texts = Field(default=[], description="The columns that ought to matter.")
     columns: dict[Text, ColumnSettings] = {}
     links: list[LinkSettings] = []
 
@@ -149,6 +151,26 @@ class AuditSettings(FileSettings):
 
     def column(self, name: str) -> ColumnSettings:
         return self.columns.get(name) or ColumnSettings()
+
+    def with_column_names(self, rename: Callable[[str], str]) -> Self:
+        """A copy in which every mention of a column went through `rename`."""
+        data = self.to_json()
+        for key in data.keys() & {"decision", "score", "truth", "id", "by"}:
+            data[key] = rename(data[key])
+        for key in data.keys() & {"protected", "text", "ignore", "fixed", "keep", "job_relevant"}:
+            data[key] = list(dict.fromkeys(map(rename, data[key])))
+        for key in data.keys() & {"reference", "columns"}:
+            data[key] = {rename(name): value for name, value in data[key].items()}
+        for part in (*data.get("stages", ()), *data.get("links", ()), data.get("period", {})):
+            for key in part.keys() & {"column", "other"}:
+                part[key] = rename(part[key])
+        return self.model_validate(data)
+
+    @property
+    def key_columns(self) -> list[str]:
+        """Names that the header must hold."""
+        named = (self.decision, self.score, self.truth, self.id, self.by, *self.protected)
+        return [name for name in named if name]
 
     def to_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_defaults=True)

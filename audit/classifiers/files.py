@@ -1,0 +1,70 @@
+"""Models travel as skops files, never as pickles: opening a pickle runs whatever is in it."""
+
+import warnings
+import zipfile
+from io import BytesIO
+from typing import Any
+
+import skops.io
+from skops.io.exceptions import UntrustedTypesFoundException
+
+from audit.classifiers.trees import check_trees
+from audit.intake import limits
+from audit.intake.wording import listed
+from explainers.errors import InputError
+
+# Beyond what skops trusts. It leaves trees out for their unchecked indices; `check_trees` checks.
+TRUSTED = [
+    "numpy.dtype",
+    "sklearn.calibration._CalibratedClassifier",
+    "sklearn.calibration._SigmoidCalibration",
+    "sklearn.compose._column_transformer._RemainderColsList",
+    "sklearn.compose._column_transformer.make_column_selector",
+    "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
+    "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
+    "sklearn.neural_network._stochastic_optimizers.SGDOptimizer",
+    "sklearn.tree._tree.Tree",
+]
+
+_PICKLE_ENDINGS = (".pkl", ".pickle", ".joblib", ".sav")
+_CONVERT = (
+    "python -c \"import joblib, skops.io; skops.io.dump(joblib.load('model.pkl'), 'model.skops')\""
+)
+
+
+def dump_model(model: Any) -> bytes:
+    return skops.io.dumps(model)
+
+
+def load_model(content: bytes, name: str = "The model") -> Any:
+    limits.check_size(name, len(content), limits.MOST_MODEL_BYTES)
+    _check_archive(content, name)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            model = skops.io.loads(content, trusted=TRUSTED)
+    except UntrustedTypesFoundException:
+        unknown = sorted(set(skops.io.get_untrusted_types(data=content)) - set(TRUSTED))
+        raise InputError(
+            f"{name} holds code that Evenhand does not run: {listed(unknown)}. Build the model "
+            "from scikit-learn's own steps, or audit its scores instead (--score)."
+        ) from None
+    except Exception as error:  # A damaged file can fail in any of the classes that it names.
+        raise InputError(
+            f"{name} cannot be loaded ({type(error).__name__}: {error}). Save it again with "
+            "current versions of scikit-learn and skops."
+        ) from None
+    check_trees(model, name)
+    return model
+
+
+def _check_archive(content: bytes, name: str) -> None:
+    try:
+        with zipfile.ZipFile(BytesIO(content)) as archive:
+            unpacked = sum(part.file_size for part in archive.infolist())
+    except zipfile.BadZipFile:
+        is_pickle = content.startswith(b"\x80") or name.lower().endswith(_PICKLE_ENDINGS)
+        what = "a pickle, which can run any code when opened" if is_pickle else "not a skops file"
+        raise InputError(
+            f"{name} is {what}. Convert a pickle that you trust with: {_CONVERT}"
+        ) from None
+    limits.check_size(f"Unpacked, {name}", unpacked, limits.MOST_UNPACKED_BYTES)

@@ -1,0 +1,85 @@
+"""A model's probabilities, its threshold, and how well it does beside a trivial guess."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import f1_score, roc_auc_score
+
+from audit.intake.spelling import meaning
+from audit.intake.wording import listed
+from explainers.errors import InputError
+
+_ROWS_AT_ONCE = 20_000
+
+
+def favourable_class(model: Any, favourable: Sequence[str]) -> Any:
+    """The model's label for the favourable outcome: the file's own word, or else 1, true or yes."""
+    classes = np.asarray(model.classes_).tolist()
+    for wanted in (set(map(meaning, favourable)), {"1"}):
+        found = [label for label in classes if meaning(label) in wanted]
+        if len(found) == 1 and (len(classes) == 2 or wanted != {"1"} or not favourable):
+            return found[0]
+        if found:
+            break
+    raise InputError(
+        f"The model's classes are {listed(classes)}, and exactly one must be favourable. Train it "
+        "on 1 for selected and 0 for rejected, or on the words that --favourable gives."
+    )
+
+
+def probabilities(model: Any, rows: pd.DataFrame, favourable: Any) -> np.ndarray:
+    at = np.asarray(model.classes_).tolist().index(favourable)
+    names = getattr(model, "feature_names_in_", None)
+    # A column that the model was fitted on and then drops need not be in the file.
+    rows = rows if names is None else rows.reindex(columns=names)
+    starts = range(0, len(rows), _ROWS_AT_ONCE)
+    try:
+        parts = [model.predict_proba(rows.iloc[s : s + _ROWS_AT_ONCE])[:, at] for s in starts]
+    except (ValueError, TypeError, KeyError, AttributeError, IndexError) as error:
+        raise InputError(_failure(error, rows)) from None
+    scores = np.concatenate(parts).astype(float)
+    if not ((scores >= 0) & (scores <= 1)).all():
+        raise InputError("The model gives values that are not probabilities. Fit it again.")
+    return scores
+
+
+def matching_threshold(scores: np.ndarray, share: float) -> float:
+    """The cut that selects as nearly as possible this share. Ties stay on one side of it."""
+    values, counts = np.unique(scores, return_counts=True)
+    selected = np.append(np.cumsum(counts[::-1])[::-1], 0)
+    at = int(np.abs(selected - share * len(scores)).argmin())
+    # Halfway between two scores, so that rounding cannot move anybody across.
+    edges = np.concatenate([[0.0], values, [np.nextafter(1.0, 2.0)]])
+    return float(max((edges[at] + edges[at + 1]) / 2, np.nextafter(edges[at], 2.0) if at else 0))
+
+
+def performance(scores: np.ndarray, selected: np.ndarray, outcome: np.ndarray) -> dict[str, Any]:
+    """Accuracy, F1 and AUC, each beside the best that one answer for everybody achieves."""
+    if not len(outcome):
+        return dict.fromkeys(("accuracy", "f1", "auc", "baseline")) | {"n": 0}
+    rate = float(outcome.mean())
+    both = 0 < rate < 1
+    return {
+        "n": len(outcome),
+        "accuracy": float((selected == outcome).mean()),
+        "f1": float(f1_score(outcome, selected)) if rate or selected.any() else None,
+        "auc": float(roc_auc_score(outcome, scores)) if both else None,
+        "baseline": {
+            "accuracy": max(rate, 1 - rate),
+            "f1": 2 * rate / (1 + rate) if rate else None,
+            "auc": 0.5 if both else None,
+        },
+    }
+
+
+def _failure(error: Exception, rows: pd.DataFrame) -> str:
+    reason = str(error).splitlines()[0] if str(error) else type(error).__name__
+    blank = [name for name, values in rows.items() if 0 < values.isna().sum() < len(values)]
+    if blank and "nan" in reason.lower():
+        return (
+            f"The model cannot score blank cells, and there are some in {listed(blank)}. "
+            "Fill them in, or add an imputer to the model."
+        )
+    return f"The model cannot score this file: {reason} Check that it was trained on such columns."

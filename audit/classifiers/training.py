@@ -1,0 +1,122 @@
+"""Stand-ins trained on the recorded decisions. Each family can be explained exactly."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import ColumnTransformer
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+from audit.intake.settings import Family
+from explainers.errors import InputError
+from explainers.schema import Column, Schema
+
+HELD_OUT_SHARE = 0.3
+FEWEST_OF_AN_OUTCOME = 5
+# More rows than this hardly improve these small models.
+MOST_TRAINING_ROWS = 100_000
+
+_MOST_CATEGORIES = 40
+_MOST_WORDS = {"boosting": 300, "forest": 300, "logistic": 2000}
+
+
+def new_pipeline(schema: Schema, family: Family, seed: int = 0) -> Pipeline:
+    """An unfitted model that reads every column of the schema."""
+    steps = [
+        (
+            f"column{at}",
+            _encoder(column, family),
+            column.name if column.kind == "text" else [column.name],
+        )
+        for at, column in enumerate(schema)
+    ]
+    dense = family != "logistic"
+    encode = ColumnTransformer(steps, sparse_threshold=0 if dense else 0.3)
+    return Pipeline([("encode", encode), ("classify", _estimator(family, seed))])
+
+
+def trainable_columns(frame: pd.DataFrame, schema: Schema, kept_out: dict[str, str]) -> list[str]:
+    """All but protected columns, ids, names, leaks and columns that say nothing."""
+    names = [
+        column.name
+        for column in schema
+        if not (column.protected or column.name in kept_out) and _varies(frame[column.name], column)
+    ]
+    if not names:
+        held = "".join(f' "{name}" is kept out ({why}).' for name, why in kept_out.items())
+        remedy = "Keep a column (--keep)" if kept_out else "Add columns about the candidates"
+        raise InputError(
+            f"No column is left to train on, since protected ones are not used.{held} "
+            f"{remedy}, or audit the decisions alone."
+        )
+    return names
+
+
+def split(recorded: np.ndarray, family: np.ndarray, seed: int) -> np.ndarray:
+    """Which rows to hold out: the same share of each outcome, and whole families of duplicates."""
+    _, first, member_of = np.unique(family, return_index=True, return_inverse=True)
+    selected = int(recorded[first].sum())
+    if min(selected, len(first) - selected) < FEWEST_OF_AN_OUTCOME:
+        raise InputError(
+            f"Training needs at least {FEWEST_OF_AN_OUTCOME} selected and "
+            f"{FEWEST_OF_AN_OUTCOME} rejected candidates; there are {selected:,} and "
+            f"{len(first) - selected:,}. Audit the decisions alone, without --train."
+        )
+    random = np.random.default_rng(seed)
+    held_out = np.zeros(len(first), dtype=bool)
+    for outcome in (True, False):
+        families = random.permutation(np.flatnonzero(recorded[first] == outcome))
+        held_out[families[: round(HELD_OUT_SHARE * len(families))]] = True
+    return held_out[member_of]
+
+
+def fit(
+    frame: pd.DataFrame,
+    labels: np.ndarray,
+    schema: Schema,
+    family: Family,
+    *,
+    held_out: np.ndarray,
+    seed: int,
+) -> Pipeline:
+    rows = np.random.default_rng(seed).permutation(np.flatnonzero(~held_out))
+    rows = np.sort(rows[:MOST_TRAINING_ROWS])
+    return new_pipeline(schema, family, seed).fit(frame[schema.names].iloc[rows], labels[rows])
+
+
+def _varies(values: pd.Series, column: Column) -> bool:
+    if column.kind == "text":
+        return bool(values.str.contains(r"\pL\pL|\d\d").any())
+    return values.nunique(dropna=False) > 1
+
+
+def _encoder(column: Column, family: Family) -> Any:
+    if column.kind == "text":
+        return TfidfVectorizer(max_features=_MOST_WORDS[family], sublinear_tf=True)
+    if column.kind == "category":
+        return OneHotEncoder(handle_unknown="ignore", max_categories=_MOST_CATEGORIES)
+    if family == "boosting":
+        return "passthrough"
+    imputer = SimpleImputer(strategy="median", keep_empty_features=True)
+    return make_pipeline(imputer, StandardScaler()) if family == "logistic" else imputer
+
+
+def _estimator(family: Family, seed: int) -> Any:
+    if family == "logistic":
+        return LogisticRegression(max_iter=1000)
+    if family == "forest":
+        return RandomForestClassifier(50, max_depth=7, min_samples_leaf=5, random_state=seed)
+    return HistGradientBoostingClassifier(
+        max_depth=5,
+        max_leaf_nodes=16,
+        min_samples_leaf=10,
+        l2_regularization=1.0,
+        max_bins=127,
+        early_stopping=False,
+        random_state=seed,
+    )

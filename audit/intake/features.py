@@ -1,0 +1,130 @@
+"""Types every column of the audited rows, and describes those that a model may read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from audit.intake.cells import Cells
+from audit.intake.columns import Typed, as_written, guess_kind, read_as_known, read_column
+from audit.intake.roles import not_features
+from audit.intake.settings import AuditSettings, ColumnKind, ColumnSettings
+from audit.intake.spelling import meaning
+from audit.intake.wording import listed, notice
+from explainers.errors import InputError
+from explainers.schema import Column, Link, Schema
+
+
+@dataclass(frozen=True)
+class ModelInput:
+    """What a supplied model expects in one column, as far as its fitted steps show."""
+
+    kind: ColumnKind | None = None
+    categories: list[Any] | None = None
+
+
+def type_columns(
+    columns: dict[str, Cells],
+    settings: AuditSettings,
+    inputs: Mapping[str, ModelInput],
+    decimal: str | None,
+) -> dict[str, Typed]:
+    unread = not_features(settings)
+    if settings.task != "binary":
+        unread -= {settings.decision, settings.truth}
+    typed = {}
+    for name, cells in columns.items():
+        if name in inputs:
+            typed[name] = _model_column(cells, settings, inputs[name], decimal)
+        elif name in unread:
+            typed[name] = Typed("category", as_written(cells))
+        else:
+            typed[name] = _column(cells, settings, decimal)
+    return typed
+
+
+def describe(
+    typed: dict[str, Typed], settings: AuditSettings, inputs: Mapping[str, ModelInput]
+) -> Schema:
+    unread = not_features(settings)
+    columns = []
+    for name, column in typed.items():
+        if name in inputs or (name not in unread and column.kind != "date"):
+            fixed = name in (*settings.fixed, settings.by, *unread)
+            described = _described(name, column, settings.column(name))
+            columns.append(replace(described, protected=name in settings.protected, fixed=fixed))
+    return Schema(tuple(columns), tuple(Link(**link.model_dump()) for link in settings.links))
+
+
+def _declared_kind(name: str, settings: AuditSettings) -> ColumnKind | None:
+    column = settings.column(name)
+    if name in settings.text:
+        return "text"
+    return column.kind or ("category" if column.order or name == settings.by else None)
+
+
+def _column(cells: Cells, settings: AuditSettings, decimal: str | None) -> Typed:
+    declared = _declared_kind(cells.name, settings)
+    kind = declared or guess_kind(cells)
+    try:
+        column = read_column(cells, kind, decimal)
+    except InputError as error:
+        # An audit of the decisions alone does not stop for a column that it can do without.
+        if declared or settings.train:
+            raise
+        doubt = notice("kind", cells.name, f"{error} Until then, it is read as a category.")
+        return replace(read_column(cells, "category", decimal), notices=[doubt])
+    if not declared and kind in ("text", "date"):
+        reading = "free text" if kind == "text" else "dates, which a model trained here leaves out"
+        column.notices.append(notice("kind", cells.name, f'"{cells.name}" is read as {reading}.'))
+    return column
+
+
+def _model_column(
+    cells: Cells, settings: AuditSettings, expected: ModelInput, decimal: str | None
+) -> Typed:
+    if expected.categories is not None:
+        column = read_as_known(cells, expected.categories)
+        # A model may encode each age or grade on its own, and they remain numbers.
+        is_number = _declared_kind(cells.name, settings) == "number"
+        return replace(column, kind="number") if is_number else column
+    if expected.kind == "text":
+        return read_column(cells, "text", decimal)
+    is_flag = cells.share(cells.matching("true|false|yes|no")) == 1
+    if expected.kind == "number" and is_flag:
+        return read_as_known(cells, [False, True])
+    declared = _declared_kind(cells.name, settings)
+    kind = expected.kind or declared or guess_kind(cells)
+    column = read_column(cells, "category" if kind == "date" else kind, decimal)
+    return replace(column, kind="category") if declared == "category" else column
+
+
+def _described(name: str, column: Typed, wanted: ColumnSettings) -> Column:
+    known = column.values.dropna()
+    is_number = column.kind == "number"
+    spelling = _spellings(known) if wanted.order or wanted.value_labels else {}
+    if wanted.order and (missing := spelling.keys() - set(map(meaning, wanted.order))):
+        values = listed(spelling[key] for key in sorted(missing))
+        raise InputError(f'The order of "{name}" leaves out {values}. List every value.')
+    return Column(
+        name,
+        "category" if column.kind == "date" else column.kind,
+        label=wanted.label,
+        unit=wanted.unit or column.unit,
+        value_labels={
+            str(spelling.get(meaning(value), value)): label
+            for value, label in wanted.value_labels.items()
+        },
+        direction=wanted.direction,
+        order=tuple(spelling[key] for key in map(meaning, wanted.order) if key in spelling),
+        whole=is_number
+        and (bool((known % 1 == 0).all()) if wanted.whole is None else wanted.whole),
+        range=wanted.range,
+        cost=wanted.cost,
+        skills=tuple(wanted.skills),
+    )
+
+
+def _spellings(values: pd.Series) -> dict[str, Any]:
+    return {meaning(value): value for value in values.unique().tolist()}

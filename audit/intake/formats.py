@@ -1,0 +1,180 @@
+"""Turns CSV, TSV, spreadsheets and Parquet into grids of text."""
+
+import csv
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Collection
+from datetime import date, time
+from io import BytesIO, TextIOWrapper
+from itertools import islice
+from typing import Any
+
+import charset_normalizer
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from python_calamine import CalamineError, CalamineWorkbook
+
+from audit.intake import limits
+from audit.intake.spelling import folded
+from audit.intake.wording import listed
+from explainers.errors import InputError
+
+TEXT = pd.StringDtype("pyarrow")
+SEPARATORS = ",;\t|"
+SAMPLE_ROWS = 100
+
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+
+
+def read_delimited(content: bytes, encoding: str, expected: Collection[str]) -> pd.DataFrame:
+    encoding = encoding or _encoding(content)
+    try:
+        samples = {mark: _first_rows(content, encoding, mark) for mark in SEPARATORS}
+        separator = max(samples, key=lambda mark: _plausibility(samples[mark], expected))
+        width = max(map(len, samples[separator]), default=0) or 1
+        limits.check_shape(0, width)
+        grid = pd.read_csv(
+            BytesIO(content),
+            sep=separator,
+            encoding=encoding,
+            names=range(width),
+            dtype=TEXT,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            nrows=min(limits.MOST_ROWS, limits.MOST_CELLS // width) + 1,
+        )
+    except (UnicodeError, LookupError):
+        raise InputError(
+            f'The file is not text in the encoding "{encoding}". Save it as CSV UTF-8.'
+        ) from None
+    except pd.errors.ParserError as error:
+        raise InputError(_parsing_problem(str(error))) from None
+    limits.check_shape(*grid.shape)
+    return grid
+
+
+def read_sheets(content: bytes, only: str) -> dict[str, pd.DataFrame]:
+    """A workbook's sheets by name, or the one asked for."""
+    try:
+        if content.startswith(b"PK"):
+            _check_workbook(content)
+        workbook = CalamineWorkbook.from_filelike(BytesIO(content))
+        if only and only not in workbook.sheet_names:
+            raise InputError(
+                f'There is no sheet "{only}". The sheets are {listed(workbook.sheet_names)}.'
+            )
+        return {
+            name: _grid(workbook.get_sheet_by_name(name).to_python(skip_empty_area=False))
+            for name in ([only] if only else workbook.sheet_names)
+        }
+    except (CalamineError, zipfile.error, zipfile.zlib.error, RuntimeError) as error:  # type: ignore[attr-defined]
+        raise InputError(
+            f"The workbook cannot be read ({error}). Save it again as XLSX or CSV, "
+            "without a password."
+        ) from None
+
+
+def read_parquet(content: bytes) -> pd.DataFrame:
+    try:
+        file = pq.ParquetFile(BytesIO(content))
+        shape = file.metadata
+        limits.check_shape(shape.num_rows, shape.num_columns)
+        unpacked = sum(shape.row_group(n).total_byte_size for n in range(shape.num_row_groups))
+        limits.check_size("The unpacked file", unpacked, limits.MOST_UNPACKED_BYTES)
+        return arrow_as_text(file.read())
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"The Parquet file cannot be read ({error}). Save it again.") from None
+
+
+def arrow_as_text(table: pa.Table) -> pd.DataFrame:
+    columns = {}
+    for name, values in zip(table.column_names, table.columns, strict=True):
+        if pa.types.is_nested(values.type):
+            raise InputError(f'Column "{name}" holds lists or records. Give one value a cell.')
+        if pa.types.is_floating(values.type):
+            values = pc.if_else(pc.is_nan(values), None, values)
+        if not name.startswith("__index_level_"):
+            columns[name] = pd.array(pc.fill_null(values.cast(pa.string()), ""), dtype=TEXT)
+    return pd.DataFrame(columns)
+
+
+def _encoding(content: bytes) -> str:
+    found = charset_normalizer.from_bytes(
+        content, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"], threshold=1
+    ).best()
+    if found is None or "\0" in str(found):
+        raise InputError(
+            "The file is not a table that Evenhand can read. Save it as CSV UTF-8, XLSX or "
+            "Parquet, or name its encoding (--encoding)."
+        )
+    return "utf_8_sig" if found.encoding == "utf_8" else found.encoding
+
+
+def _first_rows(content: bytes, encoding: str, separator: str) -> list[list[str]]:
+    text = TextIOWrapper(BytesIO(content), encoding=encoding, newline="")
+    rows: list[list[str]] = []
+    try:
+        rows.extend(
+            islice(csv.reader(text, delimiter=separator, skipinitialspace=True), SAMPLE_ROWS)
+        )
+    except csv.Error:
+        # One cell runs on and on. The rows before it are enough to judge the separator.
+        return rows
+    return rows
+
+
+def _plausibility(rows: list[list[str]], expected: Collection[str]) -> tuple[int, int, int]:
+    """A separator is right when it sets the expected names apart and gives rows of one width."""
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    width, count = widths.most_common(1)[0] if widths else (1, 0)
+    return len({folded(cell) for row in rows for cell in row} & set(expected)), count, width
+
+
+def _parsing_problem(error: str) -> str:
+    if found := re.search(r"in line (\d+), saw (\d+)", error):
+        return (
+            f"Row {found[1]} has {found[2]} cells, more than the header. "
+            "Put quotation marks around any value that holds the separator."
+        )
+    if found := re.search(r"inside string starting at row (\d+)", error):
+        return f"Row {int(found[1]) + 1} opens a quotation mark that is never closed. Close it."
+    return f"The file cannot be read as a table ({error.strip()}). Save it again as CSV."
+
+
+def _check_workbook(content: bytes) -> None:
+    """A small workbook can unpack to a huge one, or span a huge area with a single far cell."""
+    with zipfile.ZipFile(BytesIO(content)) as archive:
+        unpacked = sum(part.file_size for part in archive.infolist())
+        limits.check_size("The unpacked workbook", unpacked, limits.MOST_UNPACKED_BYTES)
+        for name in archive.namelist():
+            if "worksheets/" in name and name.endswith(".xml"):
+                limits.check_shape(*_extent(archive.read(name)))
+
+
+def _extent(sheet: bytes) -> tuple[int, int]:
+    columns, last_row = set(), 0
+    for cell in _FILLED_CELL.finditer(sheet):
+        columns.add(cell[1])
+        last_row = max(last_row, int(cell[2]))
+    width = 0
+    for letter in max(columns, key=lambda name: (len(name), name), default=b""):
+        width = width * 26 + letter - ord("A") + 1
+    return last_row, width
+
+
+def _grid(rows: list[list[Any]]) -> pd.DataFrame:
+    return pd.DataFrame([[_cell_text(cell) for cell in row] for row in rows], dtype=TEXT)
+
+
+def _cell_text(cell: Any) -> str:
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, float):
+        text = str(int(cell)) if cell.is_integer() else repr(cell)
+        # A fourth decimal keeps the number 1.234 from being taken for a thousand and more.
+        return f"{text}0" if re.fullmatch(r"-?\d+\.\d{3}", text) else text
+    return cell.isoformat() if isinstance(cell, date | time) else str(cell).replace("\0", "")

@@ -1,0 +1,34 @@
+"""The most that Evenhand takes. Each limit is well above real use."""
+
+from explainers.errors import InputError
+
+MOST_BYTES = 500_000_000
+MOST_UNPACKED_BYTES = 1_000_000_000
+MOST_MODEL_BYTES = 200_000_000
+MOST_ROWS = 5_000_000
+MOST_COLUMNS = 500
+MOST_CELLS = 100_000_000
+MOST_PROTECTED = 6
+MOST_GROUPS = 100
+MOST_STRATA = 1_000
+
+
+def check_size(name: str, size: int, most: int = MOST_BYTES) -> None:
+    if size > most:
+        raise InputError(
+            f"{name} holds {size / 1e6:,.0f} MB; the limit is {most / 1e6:,.0f} MB. "
+            "Check that it is the right file, or make it smaller."
+        )
+
+
+def check_shape(rows: int, columns: int) -> None:
+    for found, most, what in (
+        (columns, MOST_COLUMNS, "columns"),
+        (rows, MOST_ROWS, "rows"),
+        (rows * columns, MOST_CELLS, "cells"),
+    ):
+        if found > most:
+            raise InputError(
+                f"The table has more than {most:,} {what}, which is the limit. "
+                "Remove the columns that the audit does not need, or audit a shorter period."
+            )

@@ -1,0 +1,119 @@
+"""Numbers as people write them: 1,234.5 or 1.234,5 or 1 234,5, with a currency or a % sign."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from audit.intake.cells import Cells
+
+_UNITS = "$€£¥₹%"
+_SPACES = " \xa0\u202f'’"
+
+
+def _pattern(decimal: str, thousands: str) -> str:
+    whole = rf"\d+|[1-9]\d{{0,2}}([{thousands}{_SPACES}]\d{{3}})+"
+    return rf"[+-]?(({whole})([{decimal}]\d*)?|[{decimal}]\d+)([eE][+-]?\d{{1,2}})?"
+
+
+_PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """A column's cells, seen as numbers."""
+
+    cells: Cells
+
+    @cached_property
+    def bare(self) -> pd.Series:
+        text = self.cells.values.str.replace("−", "-", regex=False)
+        text = text.str.replace(rf"^([+-]?)[{_UNITS}][{_SPACES}]?", r"\1", regex=True)
+        return text.str.rstrip(_UNITS + _SPACES)
+
+    @cached_property
+    def blank(self) -> np.ndarray:
+        return self.cells.blank | self.cells.matching("none|unknown|missing")
+
+    @cached_property
+    def fits(self) -> dict[str, np.ndarray]:
+        """For each decimal mark, the values that are numbers when read with it."""
+        return {
+            mark: self.bare.str.fullmatch(pattern).to_numpy(bool) & ~self.blank
+            for mark, pattern in _PATTERNS.items()
+        }
+
+    @cached_property
+    def valid(self) -> np.ndarray:
+        return self.fits["."] | self.fits[","]
+
+    @property
+    def stray(self) -> np.ndarray:
+        return ~self.valid & ~self.blank
+
+    @property
+    def are_codes(self) -> bool:
+        """007, or a number too long to be held exactly, is a code and must stay as written."""
+        return bool(self.cells.matching(r"0\d+|\d{16,}").any())
+
+    @property
+    def evident_marks(self) -> list[str]:
+        """The decimal marks that some value can only be read with."""
+        return [mark for mark, fits in self.fits.items() if (~self.fits[_other(mark)] & fits).any()]
+
+    @cached_property
+    def unit(self) -> str:
+        marked = self.cells.values[self.valid]
+        units = [unit for unit in _UNITS if marked.str.contains(unit, regex=False).any()]
+        if len(units) > 1:
+            odd = self.cells.values.str.contains(units[1], regex=False).to_numpy(bool)
+            raise self.cells.problem(odd, f"is in {units[1]}, and others in {units[0]}. Use one.")
+        return "".join(units)
+
+    def read(self, file_mark: str | None) -> pd.Series:
+        """A number for each row. `file_mark` is the decimal mark that the rest of the file uses."""
+        if self.stray.any():
+            raise self.cells.problem(
+                self.stray,
+                "is not a number, though the column holds numbers. Correct it, declare it blank "
+                "(--blank), or make the column a category (--category).",
+            )
+        mark = self._decimal_mark(file_mark)
+        text = self.bare.str.replace(f"[{_other(mark)}{_SPACES}]", "", regex=True)
+        text = text.str.replace(",", ".", regex=False).str.lstrip("+").where(self.valid)
+        numbers = text.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
+        whole = (numbers == np.round(numbers)).all() and (np.abs(numbers) < 2**53).all()
+        return self.cells.spread(numbers.astype(np.int64) if whole else numbers)
+
+    def _decimal_mark(self, file_mark: str | None) -> str:
+        marks = self.evident_marks
+        if len(marks) == 2:
+            raise self.cells.problem(
+                self.fits[","] & ~self.fits["."],
+                "has a decimal comma, while other values have a decimal point. Use one of them.",
+            )
+        if mark := marks[0] if marks else file_mark:
+            return mark
+        doubtful = self.valid & self.bare.str.contains(",", regex=False).to_numpy(bool)
+        if doubtful.any():
+            raise self.cells.problem(
+                doubtful,
+                'can be read in two ways. Say which mark is the decimal one: --decimal "." or ",".',
+            )
+        return "."
+
+
+def file_decimal_mark(columns: Iterable[Cells]) -> str | None:
+    """The decimal mark of the columns that leave no doubt, if they agree."""
+    marks: set[str] = set()
+    for cells in columns:
+        if cells.matching(r"[^a-z]*[.,][^a-z]*").any():
+            numbers = Numbers(cells)
+            marks.update(() if numbers.stray.any() else numbers.evident_marks)
+    return marks.pop() if len(marks) == 1 else None
+
+
+def _other(mark: str) -> str:
+    return "," if mark == "." else "."

@@ -1,0 +1,100 @@
+"""Reads statuses: who was selected, who was rejected and who is left out."""
+
+from collections import Counter
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+import numpy as np
+import pandas as pd
+
+from audit.intake.cells import Cells
+from audit.intake.columns import usual_spellings
+from audit.intake.spelling import meaning
+from audit.intake.wording import Notice, counted, listed, notice, quoted
+from explainers.errors import InputError
+
+MOST_STATUSES = 1_000
+
+
+@dataclass(frozen=True)
+class Statuses:
+    """For each row: whether its status is favourable, blank, or one to leave out."""
+
+    favourable: np.ndarray
+    blank: np.ndarray
+    excluded: np.ndarray
+    labels: pd.Series
+    notices: list[Notice]
+
+
+def read_statuses(cells: Cells, favourable: list[str], exclude: list[str], option: str) -> Statuses:
+    """`option` is how the user names the favourable values, for messages."""
+    if len(cells.values) > MOST_STATUSES:
+        raise InputError(
+            f'"{cells.name}" has {len(cells.values):,} different values, so it does not hold '
+            "statuses. If they are scores, give the column as --score."
+        )
+    meanings = np.array([meaning(value) for value in cells.values], dtype=object)
+    labels = usual_spellings(cells).fillna(cells.values.astype(object))
+    if both := [value for value in favourable if meaning(value) in map(meaning, exclude)]:
+        raise InputError(f"{listed(both)} cannot be both favourable and left out. Choose one.")
+    excluded = _among(meanings, exclude)
+    blank = cells.blank & ~excluded & ~_among(meanings, favourable)
+    decided = ~excluded & ~blank
+    found = _tally(labels, cells.counts, decided)
+    if not favourable and not set(meanings[decided]) <= {"0", "1"}:
+        raise InputError(
+            f'It is unclear which values of "{cells.name}" are favourable. '
+            f"Name them with {option}. The values are: {found}."
+        )
+    chosen = _among(meanings, favourable or ["1"]) & decided
+    # With a single status, it may well be that nobody was selected.
+    if favourable and not chosen.any() and len(set(meanings[decided])) > 1:
+        raise InputError(
+            f'"{cells.name}" never holds {listed(favourable)}. The values are: {found}.'
+        )
+    notices = _absent(cells, meanings, [*favourable, *exclude])
+    if len(set(meanings[decided & ~chosen])) > 1:
+        others = _tally(labels, cells.counts, decided & ~chosen)
+        message = f'In "{cells.name}", all of these count as unfavourable: {others}.'
+        notices.append(notice("statuses", cells.name, message))
+    codes = cells.codes
+    return Statuses(chosen[codes], blank[codes], excluded[codes], cells.spread(labels), notices)
+
+
+def blank_notice(cells: Cells, blank: np.ndarray, what: str) -> list[Notice]:
+    if not blank.any():
+        return []
+    message = (
+        f'"{cells.name}" is blank in {counted(blank.sum(), "row")}, the first being row '
+        f"{cells.rows[blank.argmax()]}. {what}"
+    )
+    return [notice("blank", cells.name, message)]
+
+
+def _among(meanings: np.ndarray, values: list[str]) -> np.ndarray:
+    wanted = set(map(meaning, values))
+    return np.array([value in wanted for value in meanings], dtype=bool)
+
+
+def _tally(labels: pd.Series, counts: np.ndarray, chosen: np.ndarray) -> str:
+    tally: Counter[str] = Counter()
+    for label, count in zip(labels[chosen], counts[chosen], strict=True):
+        tally[label] += count
+    shown = ", ".join(f"{quoted(label)} ({count:,})" for label, count in tally.most_common(30))
+    return f"{shown} and more" if len(tally) > 30 else shown or "none"
+
+
+def _absent(cells: Cells, meanings: np.ndarray, named: list[str]) -> list[Notice]:
+    """A named status that the file lacks is harmless, unless it is a slip for one that it has."""
+    unnamed = sorted(set(meanings) - set(map(meaning, named)))
+    notices = []
+    for value in named:
+        if meaning(value) in set(meanings):
+            continue
+        absence = f'"{cells.name}" never holds {quoted(value)}.'
+        close = get_close_matches(meaning(value), unnamed, n=1, cutoff=0.8)
+        if close and len(set(meanings)) > 1:
+            raise InputError(f"{absence} Did you mean {quoted(close[0])}?")
+        notices.append(notice("statuses", cells.name, absence))
+    return notices

@@ -1,0 +1,187 @@
+"""From a table and its settings to all that a case holds. Nothing is stored here."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from audit.intake import screening
+from audit.intake.cells import Cells
+from audit.intake.columns import Typed, as_written
+from audit.intake.features import ModelInput, describe, type_columns
+from audit.intake.groups import read_groups, read_strata, resolve_reference
+from audit.intake.numbers import file_decimal_mark
+from audit.intake.roles import match_columns
+from audit.intake.selection import Selection, select
+from audit.intake.settings import AuditSettings
+from audit.intake.tables import Table
+from audit.intake.wording import Notice, counted, notice, quoted
+from explainers.errors import InputError
+from explainers.schema import Schema
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """`frame`, `outcomes` and `groups` have a row for each audited candidate.
+
+    `outcomes` holds id, family (rows that must not be split between training and testing) and
+    whichever of recorded, score and truth there are. `groups` holds the protected columns and the
+    strata. With stages, `stages` and `stage_groups` have a row for each of the file's.
+    """
+
+    settings: AuditSettings
+    schema: Schema
+    frame: pd.DataFrame
+    outcomes: pd.DataFrame
+    groups: pd.DataFrame
+    stages: pd.DataFrame
+    stage_groups: pd.DataFrame
+    rows: int
+    left_out: list[dict[str, object]]
+    kept_out: dict[str, str]
+    warnings: list[Notice]
+
+
+def prepare(
+    table: Table, settings: AuditSettings, inputs: Mapping[str, ModelInput] | None = None
+) -> Prepared:
+    """`inputs` are the columns that a supplied model reads."""
+    inputs = inputs or {}
+    cells, settings = match_columns(table.cells, settings, inputs)
+    columns = _columns(cells, settings)
+    decimal = settings.decimal or table.decimal or file_decimal_mark(columns.values())
+    selection = select(columns, settings, decimal)
+    all_groups, group_notices = _groups(columns, settings, decimal)
+    groups = _among(all_groups, selection)
+    reference = resolve_reference(settings.reference, groups.filter(settings.protected))
+    if not selection.audited.all():
+        columns = _columns(cells[selection.audited], settings)
+
+    typed = type_columns(columns, settings, inputs, decimal)
+    schema = describe(typed, settings, inputs)
+    outcomes = {name: values[selection.audited] for name, values in selection.outcomes.items()}
+    suspects = _suspects(typed, schema, settings, outcomes.get("recorded"), inputs)
+    kept_out = {str(suspect["column"]): suspect["kind"] for suspect in suspects}
+    ids, id_notices = _ids(columns, settings, selection.audited)
+    family, repeat_notices = _families(columns, typed, settings, kept_out, ids)
+    return Prepared(
+        settings=settings.model_copy(update={"reference": reference}),
+        schema=schema,
+        frame=pd.DataFrame({name: column.values for name, column in typed.items()}, copy=False),
+        outcomes=pd.DataFrame({"id": ids, "family": family, **outcomes}),
+        groups=groups,
+        stages=pd.DataFrame({str(at): stage for at, stage in enumerate(selection.stages)}),
+        stage_groups=all_groups if selection.stages else pd.DataFrame(),
+        rows=len(cells),
+        left_out=selection.left_out,
+        kept_out=kept_out,
+        warnings=[
+            *suspects,
+            *repeat_notices,
+            *id_notices,
+            *selection.notices,
+            *group_notices,
+            *table.notices,
+            *(notice for column in typed.values() for notice in column.notices),
+        ],
+    )
+
+
+def _columns(cells: pd.DataFrame, settings: AuditSettings) -> dict[str, Cells]:
+    return {name: Cells.of(column, settings.blank) for name, column in cells.items()}
+
+
+def _groups(
+    columns: dict[str, Cells], settings: AuditSettings, decimal: str | None
+) -> tuple[pd.DataFrame, list[Notice]]:
+    groups, notices = {}, []
+    for name in settings.protected:
+        groups[name], banding = read_groups(columns[name], settings.column(name), decimal)
+        notices += banding
+    if settings.by:
+        groups[settings.by] = read_strata(columns[settings.by], settings.column(settings.by))
+    return pd.DataFrame(groups, index=range(len(next(iter(columns.values())).codes))), notices
+
+
+def _among(groups: pd.DataFrame, selection: Selection) -> pd.DataFrame:
+    groups = groups[selection.audited].reset_index(drop=True)
+    for name, values in groups.items():
+        if values.isna().all():
+            raise InputError(f'"{name}" is blank in every row, so it has no groups to compare.')
+        groups[name] = values.cat.remove_unused_categories()
+    return groups
+
+
+def _suspects(
+    typed: dict[str, Typed],
+    schema: Schema,
+    settings: AuditSettings,
+    recorded: np.ndarray | None,
+    inputs: Mapping[str, ModelInput],
+) -> list[Notice]:
+    trusted = {*settings.protected, *settings.keep, settings.by}
+    names = [name for name in schema.names if name not in trusted]
+    found = filter(None, (screening.screen(name, typed[name], recorded) for name in names))
+    return [
+        notice(each["kind"], each["column"], f"{each['message']} The supplied model does read it.")
+        if each["column"] in inputs
+        else each
+        for each in found
+    ]
+
+
+def _ids(
+    columns: dict[str, Cells], settings: AuditSettings, audited: np.ndarray
+) -> tuple[pd.Series, list[Notice]]:
+    numbers = pd.Series(np.flatnonzero(audited) + 1, dtype="int64[pyarrow]").astype(
+        "string[pyarrow]"
+    )
+    if not settings.id:
+        return numbers, []
+    ids = as_written(columns[settings.id])
+    notices = []
+    if blank := int(ids.isna().sum()):
+        message = (
+            f'"{settings.id}" is blank in {counted(blank, "row")}, named by row number instead.'
+        )
+        notices.append(notice("blank", settings.id, message))
+        ids = ids.fillna("row " + numbers)
+    if (repeated := ids.duplicated()).any():
+        message = (
+            f'In "{settings.id}", {counted(repeated.sum(), "id")} repeat an earlier one, such as '
+            f"{quoted(ids[repeated].iloc[0])}. Every row is audited, and its position tells it "
+            "apart. Rows with one id stay on one side of the held-out split."
+        )
+        notices.append(notice("duplicate_id", settings.id, message))
+    return ids, notices
+
+
+def _families(
+    columns: dict[str, Cells],
+    typed: dict[str, Typed],
+    settings: AuditSettings,
+    kept_out: dict[str, str],
+    ids: pd.Series,
+) -> tuple[np.ndarray, list[Notice]]:
+    """Rows are one family when they share an id, or are the same but for ids and outcomes."""
+    codes = {name: pd.factorize(column.values)[0] for name, column in typed.items()}
+    keys = screening.row_keys(list(codes.values()))
+    notices = []
+    if screening.repeats(keys) and not screening.repeat_by_chance(list(codes.values()), keys):
+        first = next(iter(columns.values())).rows[pd.Series(keys).duplicated().argmax()]
+        message = (
+            f"{counted(screening.repeats(keys), 'row')} repeat an earlier row exactly, the first "
+            f"being row {first}. All are counted, so remove them if they are not separate "
+            "applications. Duplicates stay on one side of the held-out split."
+        )
+        notices.append(notice("duplicate", None, message))
+    else:
+        keys = np.arange(len(keys))
+    apart = {settings.id, settings.decision, settings.score, settings.truth, *kept_out}
+    profile = [values for name, values in codes.items() if name not in apart]
+    if profile and screening.repeats(alike := screening.row_keys(profile)):
+        keys = keys if screening.repeat_by_chance(profile, alike) else alike
+    if settings.id and not ids.is_unique:
+        keys = screening.joined(keys, pd.factorize(ids)[0])
+    return keys, notices

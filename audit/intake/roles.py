@@ -1,0 +1,83 @@
+"""Finds the columns that the settings and the model name, and checks their roles."""
+
+from collections.abc import Collection
+from difflib import get_close_matches
+from itertools import combinations
+
+import pandas as pd
+
+from audit.intake import limits
+from audit.intake.settings import AuditSettings
+from audit.intake.spelling import folded
+from audit.intake.wording import listed, quoted
+from explainers.errors import InputError
+
+_COMPATIBLE = {
+    ("the decision", "the truth"),
+    ("the score", "ignored"),
+    ("the truth", "ignored"),
+    ("the id", "ignored"),
+    ("the job or site (--by)", "ignored"),
+    ("free text", "ignored"),
+}
+
+
+def match_columns(
+    cells: pd.DataFrame, settings: AuditSettings, model_columns: Collection[str]
+) -> tuple[pd.DataFrame, AuditSettings]:
+    """Both with one spelling of each name: the model's, or else the user's, or else the file's."""
+    header = list(cells.columns)
+    spelling = {_find(name, header, "The model reads"): name for name in model_columns}
+    settings = settings.with_column_names(
+        lambda name: spelling.setdefault(_find(name, header, "The audit needs"), name)
+    )
+    _check_roles(settings, model_columns)
+    return cells.rename(columns=spelling), settings
+
+
+def not_features(settings: AuditSettings) -> set[str]:
+    """The columns that record the process, and say nothing about the candidate."""
+    named = {settings.decision, settings.score, settings.truth, settings.id, *settings.ignore}
+    named |= {stage.column for stage in settings.stages}
+    named.add(settings.period.column if settings.period else None)
+    return {name for name in named if name}
+
+
+def _find(name: str, header: list[str], who: str) -> str:
+    if name in header:
+        return name
+    alike = [column for column in header if folded(column) == folded(name)]
+    if len(alike) == 1:
+        return alike[0]
+    close = get_close_matches(name, header, n=1)
+    hint = f" Did you mean {quoted(close[0])}?" if close else ""
+    raise InputError(
+        f"{who} a column {quoted(name)}, and the file has none.{hint} "
+        f"Its columns are {listed(header, 60)}."
+    )
+
+
+def _check_roles(settings: AuditSettings, model_columns: Collection[str]) -> None:
+    if len(settings.protected) > limits.MOST_PROTECTED:
+        raise InputError(f"The limit is {limits.MOST_PROTECTED} protected columns in one audit.")
+    roles: dict[str, Collection[str | None]] = {
+        "the decision": [settings.decision],
+        "the score": [settings.score],
+        "the truth": [settings.truth],
+        "the id": [settings.id],
+        "protected": settings.protected,
+        "the job or site (--by)": [settings.by],
+        "free text": settings.text,
+        "ignored": settings.ignore,
+    }
+    for pair in combinations(roles, 2):
+        shared = set(roles[pair[0]]) & set(roles[pair[1]]) - {None}
+        if shared and pair not in _COMPATIBLE:
+            raise InputError(
+                f"{listed(shared)} cannot be both {pair[0]} and {pair[1]}. Choose one."
+            )
+    for role in ("the decision", "the truth"):
+        if read := set(roles[role]) & set(model_columns):
+            raise InputError(
+                f"The model reads {listed(read)}, which is {role}. Train it without that column."
+            )

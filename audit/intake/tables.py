@@ -1,0 +1,154 @@
+"""The one reader of tables: finds the header, and keeps every cell as it was written."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from audit.intake import formats, limits
+from audit.intake.settings import FileSettings
+from audit.intake.spelling import folded
+from audit.intake.wording import Notice, listed, notice, quoted
+from explainers.errors import InputError
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_TOTAL = re.compile(r"(grand )?totals?\b|sum\b")
+_MOST_FOOTER_ROWS = 10
+
+
+@dataclass(frozen=True)
+class Table:
+    """`cells` holds text, "" where blank. Its index is the row number that a spreadsheet shows."""
+
+    cells: pd.DataFrame
+    sheets: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+    # In Parquet or a data frame, 1.234 is beyond doubt.
+    decimal: str | None = None
+
+
+def read_table(
+    content: bytes,
+    name: str = "The file",
+    settings: FileSettings | None = None,
+    *,
+    expected: Collection[str] = (),
+) -> Table:
+    """Read CSV, TSV, a workbook or Parquet. `expected` column names help to find the header."""
+    settings = settings or FileSettings()
+    limits.check_size(name, len(content))
+    if not content.strip():
+        raise InputError(f"{name} is empty. It needs a header row, and rows below it.")
+    wanted = {folded(column) for column in expected}
+    if content.startswith(b"PAR1"):
+        table = _typed_table(formats.read_parquet(content))
+    elif content.startswith(_WORKBOOKS):
+        sheets = formats.read_sheets(content, settings.sheet)
+        grid = _chosen_sheet(sheets, wanted)
+        table = replace(_table_in(grid, settings.header_row, wanted), sheets=list(sheets))
+    else:
+        grid = formats.read_delimited(content, settings.encoding, wanted)
+        table = _table_in(grid, settings.header_row, wanted)
+    if table.cells.empty:
+        raise InputError(f"{name} is empty: it has no rows below a header.")
+    return table
+
+
+def table_from_frame(frame: pd.DataFrame) -> Table:
+    return _typed_table(formats.arrow_as_text(pa.Table.from_pandas(frame, preserve_index=False)))
+
+
+def _typed_table(cells: pd.DataFrame) -> Table:
+    cells = cells.set_axis(cells.index + 1).set_axis(_names(list(cells.columns)), axis=1)
+    return Table(cells[_filled(cells).any(axis=1)], decimal=".")
+
+
+def _chosen_sheet(sheets: dict[str, pd.DataFrame], wanted: set[str]) -> pd.DataFrame:
+    matches = {name: max(_matches(grid, wanted), default=0) for name, grid in sheets.items()}
+    best = [name for name in sheets if matches[name] == max(matches.values())]
+    if len(best) > 1 and matches[best[0]]:
+        raise InputError(f"The sheets {listed(best)} all hold these columns. Choose one (--sheet).")
+    return max((sheets[name] for name in best), key=lambda grid: grid.size, default=pd.DataFrame())
+
+
+def _matches(grid: pd.DataFrame, wanted: set[str]) -> list[int]:
+    """How many of the wanted names each of the first rows holds."""
+    rows = grid.head(formats.SAMPLE_ROWS).to_numpy()
+    return [len(wanted.intersection(map(folded, row))) for row in rows]
+
+
+def _table_in(grid: pd.DataFrame, header_row: int | None, wanted: set[str]) -> Table:
+    grid = grid.set_axis(grid.index + 1)
+    filled = _filled(grid)
+    if not filled.any(axis=None):
+        return Table(pd.DataFrame())
+    header_row = header_row or _header_row(grid, filled, wanted)
+    if header_row not in grid.index or not filled.loc[header_row].any():
+        raise InputError(f"Row {header_row} is empty, so it cannot be the header.")
+    header = grid.loc[header_row]
+    is_data = filled.any(axis=1) & (grid.index > header_row) & ~_repeats(grid, header)
+    footer = _footer(grid[is_data].tail(_MOST_FOOTER_ROWS), int(filled.loc[header_row].sum()))
+    is_data.loc[footer] = False
+    used = filled[is_data].any() | filled.loc[header_row]
+    _check_no_overflow(filled[is_data], filled.loc[header_row])
+    cells = grid.loc[is_data, used].set_axis(_names(header[used].tolist()), axis=1)
+    message = "Row {} looks like a total or a note below the table, so it was not read."
+    return Table(cells, notices=[notice("footer", None, message.format(row)) for row in footer])
+
+
+def _filled(grid: pd.DataFrame) -> pd.DataFrame:
+    columns = {name: (cells.str.strip() != "").to_numpy(bool) for name, cells in grid.items()}
+    return pd.DataFrame(columns, index=grid.index)
+
+
+def _header_row(grid: pd.DataFrame, filled: pd.DataFrame, wanted: set[str]) -> int:
+    """The row with the wanted names, or else the first that is about as wide as the table."""
+    matches = _matches(grid, wanted)
+    if max(matches) >= 2:
+        return int(grid.index[np.argmax(matches)])
+    widths = filled.sum(axis=1)
+    widths = widths[widths > 0].head(formats.SAMPLE_ROWS)
+    usual = int(widths.quantile(0.75, interpolation="higher"))
+    return int((widths >= math.ceil(0.7 * usual)).idxmax())
+
+
+def _repeats(grid: pd.DataFrame, header: pd.Series) -> np.ndarray:
+    """The header comes again where exports were pasted together."""
+    return np.logical_and.reduce([(grid[at] == name).to_numpy(bool) for at, name in header.items()])
+
+
+def _footer(last_rows: pd.DataFrame, width: int) -> list[int]:
+    footer: list[int] = []
+    for number, row in last_rows.iloc[:0:-1].iterrows():
+        cells = [text for text in map(folded, row) if text]
+        is_note = len(cells) == 1 and width > 2 and bool(folded(row.iloc[0])) and " " in cells[0]
+        is_total = _TOTAL.match(cells[0]) and (len(cells) < width or " " not in cells[0])
+        if not (is_note or is_total):
+            break
+        footer.insert(0, number)
+    return footer
+
+
+def _check_no_overflow(filled: pd.DataFrame, named: pd.Series) -> None:
+    beyond = filled.loc[:, filled.columns > named[named].index[-1]].any(axis=1)
+    if beyond.any():
+        raise InputError(
+            f"Row {beyond.idxmax()} has more cells than the header has names. Name every column, "
+            "and put quotation marks around any value that holds the separator."
+        )
+
+
+def _names(header: list[str]) -> list[str]:
+    names = [
+        " ".join(name.replace("\0", "").replace("\ufeff", "").split()) or f"Unnamed: {at}"
+        for at, name in enumerate(header)
+    ]
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InputError(f"{count} columns are named {quoted(name)}. Rename or remove one.")
+    return names

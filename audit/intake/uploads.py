@@ -1,0 +1,149 @@
+"""Files that wait for the auditor to confirm their columns, and the preview that helps with it."""
+
+import re
+from datetime import timedelta
+from typing import Any
+
+import pandas as pd
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from audit.files import delete_folder, load_bytes, save_bytes
+from audit.intake import limits
+from audit.intake.cells import Cells
+from audit.intake.columns import Typed, guess_kind, read_column, usual_spellings
+from audit.intake.numbers import file_decimal_mark
+from audit.intake.screening import header_words, is_id, is_name
+from audit.intake.settings import FileSettings
+from audit.intake.tables import read_table
+from audit.models import Upload
+from explainers.errors import InputError
+from explainers.schema import Column
+
+KEPT_FOR = timedelta(days=7)
+_MOST_LISTED_VALUES = 50
+
+_ROLE_WORDS = {
+    "protected": r"gender|sex|race|ethnic\w*|age|disabilit\w*|religion|nationality|veteran",
+    "truth": r"truth|qualified",
+    "decision": r"decision|outcome|status|hired|selected|shortlisted|callback",
+    "score": r"(model|tool|ai|vendor|match|predicted) score|^score$|probability",
+}
+
+
+def save_upload(
+    *,
+    owner: User,
+    name: str,
+    content: bytes,
+    model_name: str = "",
+    model_content: bytes | None = None,
+    settings: FileSettings | None = None,
+) -> Upload:
+    """Keep a readable file and model. One that cannot be read is refused, and nothing is kept."""
+    read_table(content, name, settings)
+    if model_content is not None:
+        _model_columns(model_content, model_name)
+    for forgotten in Upload.objects.filter(created_at__lt=timezone.now() - KEPT_FOR):
+        discard_upload(forgotten)
+    upload = Upload(owner=owner, file_name=name[:200])
+    save_bytes(f"{upload.folder}/table", content)
+    if model_content is not None:
+        upload.model_name = model_name[:200] or "model.skops"
+        save_bytes(f"{upload.folder}/model", model_content)
+    upload.save()
+    return upload
+
+
+def upload_contents(upload: Upload) -> tuple[bytes, bytes | None]:
+    """The table, and the model if there is one."""
+    model = load_bytes(f"{upload.folder}/model") if upload.model_name else None
+    return load_bytes(f"{upload.folder}/table"), model
+
+
+def discard_upload(upload: Upload) -> None:
+    Upload.objects.filter(pk=upload.pk).delete()
+    delete_folder(upload.folder)
+
+
+def preview(upload: Upload, settings: FileSettings | None = None) -> dict[str, Any]:
+    """Each column's kind, values and likely role, for the auditor to confirm."""
+    settings = settings or FileSettings()
+    content, model = upload_contents(upload)
+    table = read_table(content, upload.file_name, settings)
+    columns = [Cells.of(column, settings.blank) for _, column in table.cells.items()]
+    decimal = settings.decimal or table.decimal or file_decimal_mark(columns)
+    return {
+        "rows": len(table.cells),
+        "sheets": table.sheets,
+        "model_columns": [] if model is None else _model_columns(model, upload.model_name),
+        "columns": _with_single_roles([_column(cells, decimal) for cells in columns]),
+        "head": table.cells.head(10).to_numpy().tolist(),
+    }
+
+
+def _model_columns(content: bytes, name: str) -> list[str]:
+    from audit.classifiers.files import load_model
+    from audit.classifiers.inputs import model_inputs
+
+    return list(model_inputs(load_model(content, name)))
+
+
+def _column(cells: Cells, decimal: str | None) -> dict[str, Any]:
+    kind, problem = guess_kind(cells), ""
+    try:
+        column = read_column(cells, kind, decimal)
+    except InputError as error:
+        column, problem = read_column(cells, "category", decimal), str(error)
+    distinct = column.values.nunique()
+    values = _values(cells) if distinct <= _MOST_LISTED_VALUES else []
+    return {
+        "name": cells.name,
+        "kind": kind,
+        "label": Column(cells.name, "category").label,
+        "blanks": int(cells.counts[cells.blank].sum()),
+        "distinct": distinct,
+        "examples": [value[:200] for value in cells.values[~cells.blank].head(3)],
+        "values": values,
+        "role": _role(cells.name, column, distinct),
+        "problem": problem,
+    }
+
+
+def _values(cells: Cells) -> list[dict[str, Any]]:
+    counts = pd.Series(cells.counts).groupby(usual_spellings(cells)).sum()
+    counts = counts.sort_values(ascending=False, kind="stable")
+    return [{"value": value, "count": int(count)} for value, count in counts.items()]
+
+
+def _role(name: str, column: Typed, distinct: int) -> str:
+    if column.kind == "text":
+        return "text"
+    if is_name(name):
+        return "ignore"
+    if column.kind != "date" and is_id(name, column):
+        return "id" if distinct > len(column.values) / 2 else "ignore"
+    suits = {
+        "protected": column.kind == "number" or distinct <= limits.MOST_GROUPS,
+        "truth": distinct <= 2,
+        "decision": distinct <= _MOST_LISTED_VALUES and "marital" not in name.lower(),
+        "score": column.kind == "number",
+    }
+    for role, words in _ROLE_WORDS.items():
+        if suits[role] and re.search(rf"\b({words})\b", header_words(name)):
+            return role
+    return "feature"
+
+
+def _with_single_roles(columns: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """There is one id, the first, and one decision, truth and score, the last."""
+    for role, others in (
+        ("id", "ignore"),
+        ("decision", "feature"),
+        ("truth", "feature"),
+        ("score", "feature"),
+    ):
+        holders = [column for column in columns if column["role"] == role]
+        for column in holders[1:] if role == "id" else holders[:-1]:
+            column["role"] = others
+    return columns

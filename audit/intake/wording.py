@@ -1,0 +1,31 @@
+"""Pieces of the messages about a file."""
+
+from collections.abc import Iterable
+from typing import TypedDict
+
+
+class Notice(TypedDict):
+    """A warning: something that was done to the file, or that the auditor should check."""
+
+    kind: str
+    column: str | None
+    message: str
+
+
+def notice(kind: str, column: str | None, message: str) -> Notice:
+    return {"kind": kind, "column": column, "message": message}
+
+
+def quoted(value: object) -> str:
+    text = str(value)
+    return f'"{text[:60]}…"' if len(text) > 60 else f'"{text}"'
+
+
+def listed(values: Iterable[object], most: int = 20) -> str:
+    values = list(values)
+    shown = ", ".join(map(quoted, values[:most]))
+    return f"{shown} and {len(values) - most:,} more" if len(values) > most else shown
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

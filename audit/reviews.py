@@ -1,0 +1,119 @@
+"""The auditor's record: notes, decisions on findings, and the sign-off that freezes them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.utils import timezone
+
+from audit.files import sha256, strict_json
+from audit.models import FindingDecision, Note, Review, Run
+from audit.runs import sections
+from explainers.errors import InputError
+
+MOST_CHARACTERS = 20_000
+_SIGNED = "This audit is signed off, so its record cannot change. Start a new run."
+
+
+def review_of(run: Run) -> Review | None:
+    return Review.objects.filter(run=run).prefetch_related("notes", "decisions").first()
+
+
+def require_unsigned(run: Run) -> None:
+    if Review.objects.filter(run=run).exclude(signed_at=None).exists():
+        raise InputError(_SIGNED)
+
+
+def add_note(*, run: Run, author: User, text: str) -> Note:
+    if not (text := _cleaned(text)):
+        raise InputError("The note is empty. Write something first.")
+    with _open_review(run) as review:
+        return review.notes.create(author=author, author_name=_name(author), text=text)
+
+
+def delete_note(*, run: Run, note_id: int, actor: User) -> None:
+    with _open_review(run) as review:
+        for note in review.notes.filter(pk=note_id):
+            if note.author_id != actor.pk and not actor.is_superuser:
+                raise PermissionDenied("Only its author can delete a note.")
+            note.delete()
+
+
+def decide_finding(
+    *, run: Run, finding: str, status: str | None, author: User, reason: str = ""
+) -> None:
+    """Accept or dismiss a finding, or with None take the decision back."""
+    if finding not in [each["key"] for each in sections.load_section(run, "findings") or []]:
+        raise InputError(f'This run has no finding "{finding}".')
+    if status and status not in FindingDecision.Status:
+        raise InputError('A finding is either "accepted" or "dismissed".')
+    reason = _cleaned(reason)
+    if status == FindingDecision.Status.DISMISSED and not reason:
+        raise InputError("Give a reason for dismissing this finding. It goes into the report.")
+    with _open_review(run) as review:
+        if status:
+            decision = {"status": status, "reason": reason, "author_name": _name(author)}
+            review.decisions.update_or_create(finding=finding, defaults=decision)
+        else:
+            review.decisions.filter(finding=finding).delete()
+
+
+def sign_off(*, run: Run, author: User, conclusion: str = "") -> Review:
+    conclusion = _cleaned(conclusion)
+    if run.is_done and sections.results_hash(run, run.sealed_sections) != run.results_hash:
+        raise InputError("The stored results have changed since the run ended. Start a new run.")
+    results = _all_results_hash(run) if run.is_done else ""
+    with _open_review(run) as review:
+        review.conclusion = conclusion
+        review.signed_by, review.signed_at = _name(author), timezone.now()
+        review.record_hash = _record_hash(review, results)
+        review.save()
+    return review
+
+
+def is_intact(review: Review) -> bool:
+    """Whether a signed record, and the results that it is about, are still what was signed."""
+    return review.record_hash == _record_hash(review, _all_results_hash(review.run))
+
+
+@contextmanager
+def _open_review(run: Run) -> Iterator[Review]:
+    """Holds the review's row, so that nothing slips in while somebody signs."""
+    if not run.is_done:
+        raise InputError("The run has not finished, so there is nothing to review yet.")
+    with transaction.atomic():
+        review, _ = Review.objects.select_for_update().get_or_create(run=run)
+        if review.is_signed:
+            raise InputError(_SIGNED)
+        yield review
+
+
+def _all_results_hash(run: Run) -> str:
+    """Also covers what was added after the run ended, such as a vendor's probe scores."""
+    return sections.results_hash(run, sections.section_names(run))
+
+
+def _record_hash(review: Review, results: str) -> str:
+    run = review.run
+    record: dict[str, Any] = {
+        "run": [run.data_hash, run.model_hash, run.settings, run.seed, run.versions, results],
+        "notes": [[n.author_name, n.text, str(n.created_at)] for n in review.notes.all()],
+        "decisions": [
+            [d.finding, d.status, d.reason, d.author_name] for d in review.decisions.all()
+        ],
+        "signature": [review.conclusion, review.signed_by, str(review.signed_at)],
+    }
+    return sha256(strict_json(record, sort_keys=True).encode())
+
+
+def _name(user: User) -> str:
+    return user.get_full_name() or user.get_username()
+
+
+def _cleaned(text: str) -> str:
+    if len(text) > MOST_CHARACTERS:
+        raise InputError(f"The text has more than {MOST_CHARACTERS:,} characters. Shorten it.")
+    return text.replace("\0", "").strip()

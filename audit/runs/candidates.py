@@ -1,0 +1,103 @@
+"""The list of a run's candidates: searched, filtered and ordered over whole columns at once."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from audit.intake.wording import listed
+from audit.runs.data import RunData
+from explainers.errors import InputError
+
+ORDERS = ("position", "probability", "-probability")
+MOST_QUERY_WORDS = 8
+
+
+def search_candidates(
+    data: RunData,
+    query: str = "",
+    *,
+    selected: bool | None = None,
+    recorded: bool | None = None,
+    groups: Mapping[str, str] | None = None,
+    stratum: str | None = None,
+    order: str = "position",
+) -> np.ndarray:
+    """The positions of those who match. Each word of `query` must be in their id or a text field.
+
+    `selected` is the model's decision and `recorded` the file's. An exact id comes first.
+    """
+    if order not in ORDERS:
+        raise InputError(f"The order must be one of {listed(ORDERS)}.")
+    found = np.ones(data.size, dtype=bool)
+    if selected is not None:
+        found &= (data.recorded if data.selected is None else data.selected) == selected
+    if recorded is not None:
+        found &= data.recorded == recorded
+    for name, value in (groups or {}).items():
+        if name not in data.groups:
+            raise InputError(
+                f'"{name}" is not one of the protected columns, {listed(data.groups)}.'
+            )
+        found &= (data.groups[name] == value).to_numpy()
+    if stratum and data.strata is not None:
+        found &= (data.strata == stratum).to_numpy()
+    for word in query.split()[:MOST_QUERY_WORDS]:
+        found &= _containing(data, word)
+    positions = _ordered(data, np.flatnonzero(found), order)
+    if query.strip():
+        exact = (data.ids == query.strip()).to_numpy(bool)[positions]
+        positions = np.concatenate([positions[exact], positions[~exact]])
+    return positions
+
+
+def candidate_rows(data: RunData, positions: Sequence[int] | np.ndarray) -> list[dict[str, Any]]:
+    at = np.asarray(positions, dtype=int)
+    columns = {
+        "position": at.tolist(),
+        "id": _values(data.ids, at),
+        "recorded": _values(data.recorded, at),
+        "selected": _values(data.selected, at),
+        "probability": _values(data.probabilities, at),
+        "score": _values(data.scores, at),
+        "stratum": _values(data.strata, at),
+        "groups": _records(data.groups, at),
+    }
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def candidate_fields(data: RunData, position: int) -> dict[str, Any]:
+    """The candidate's value in each column that a model may read; None where blank."""
+    return _records(data.frame[data.schema.names], np.array([position]))[0]
+
+
+def _containing(data: RunData, word: str) -> np.ndarray:
+    found = np.zeros(data.size, dtype=bool)
+    searched = [data.ids, *(data.frame[name] for name in data.schema.names)]
+    for values in searched:
+        if isinstance(values.dtype, pd.StringDtype):
+            matches = pc.match_substring(pa.array(values), word, ignore_case=True)
+            found |= np.asarray(matches.fill_null(False))
+    return found
+
+
+def _ordered(data: RunData, positions: np.ndarray, order: str) -> np.ndarray:
+    scores = data.scores if data.probabilities is None else data.probabilities
+    if order == "position" or scores is None:
+        return positions
+    sign = -1 if order.startswith("-") else 1
+    return positions[np.argsort(sign * scores[positions], kind="stable")]
+
+
+def _values(column: pd.Series | np.ndarray | None, at: np.ndarray) -> list[Any]:
+    if column is None:
+        return [None] * len(at)
+    return [None if pd.isna(value) else value for value in column.take(at).tolist()]
+
+
+def _records(frame: pd.DataFrame, at: np.ndarray) -> list[dict[str, Any]]:
+    columns = {name: _values(values, at) for name, values in frame.items()}
+    return [{name: values[row] for name, values in columns.items()} for row in range(len(at))]

@@ -1,0 +1,262 @@
+"""Everything about one run, loaded on first use and kept for the next page or job."""
+
+import json
+from collections import OrderedDict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from threading import Lock
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from audit.files import load_bytes
+from audit.frames import load_frame
+from audit.intake.settings import AuditSettings
+from audit.models import Case, Classifier, Run
+from audit.runs import sections
+from explainers.schema import Schema
+
+if TYPE_CHECKING:
+    from explainers import Explainer
+
+Record = dict[str, Any]
+
+_MOST_OPEN_RUNS = 4
+_open_runs: OrderedDict[tuple[Any, ...], "RunData"] = OrderedDict()
+_opening = Lock()
+
+
+@dataclass(frozen=True)
+class StageData:
+    """Those who reached a hiring stage, and whether they passed it."""
+
+    name: str
+    groups: pd.DataFrame
+    strata: pd.Series | None
+    selected: np.ndarray
+
+
+def open_run(run: Run | int) -> "RunData":
+    if not isinstance(run, Run):
+        run = Run.objects.select_related("case", "classifier__case", "batch").get(pk=run)
+    key = (run.key, run.classifier_id)
+    with _opening:
+        data = _open_runs[key] = _open_runs.pop(key, None) or RunData(run)
+        if len(_open_runs) > _MOST_OPEN_RUNS:
+            _open_runs.popitem(last=False)
+    data.run = run
+    return data
+
+
+class RunData:
+    """A candidate's *position* is their place in every frame and array here, from 0.
+
+    The frames and arrays are shared: copy one before changing it.
+    """
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.settings = AuditSettings.model_validate(run.settings)
+        self.schema = Schema.from_json(run.schema)
+        self.size = run.case.candidates
+
+    @property
+    def case(self) -> Case:
+        return self.run.case
+
+    @property
+    def classifier(self) -> Classifier | None:
+        return self.run.classifier
+
+    # The case
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """Every column of the file, typed."""
+        return self._table("frame")
+
+    @cached_property
+    def ids(self) -> pd.Series:
+        """As written in the file, so they may repeat."""
+        return self._outcomes["id"]
+
+    @cached_property
+    def groups(self) -> pd.DataFrame:
+        """A categorical of text for each protected column, NaN where unknown."""
+        return self._groups[self.settings.protected]
+
+    @property
+    def strata(self) -> pd.Series | None:
+        return self._groups[self.settings.by] if self.settings.by else None
+
+    @property
+    def recorded(self) -> np.ndarray:
+        """Who was selected. With scores alone: those above the median, or the threshold given."""
+        return self._outcomes["recorded"].to_numpy()
+
+    @property
+    def scores(self) -> np.ndarray | None:
+        return self._outcomes["score"].to_numpy() if self.settings.score else None
+
+    @property
+    def truth(self) -> np.ndarray | None:
+        """1 for the qualified, 0 for the others, NaN where unknown."""
+        return self._outcomes["truth"].to_numpy() if self.settings.truth else None
+
+    @property
+    def families(self) -> np.ndarray:
+        """Duplicates share a number, and belong on one side of any split."""
+        return self._outcomes["family"].to_numpy()
+
+    @cached_property
+    def stages(self) -> list[StageData]:
+        if not self.settings.stages:
+            return []
+        results, everyone = self._table("stages"), self._table("stage_groups")
+        stages = []
+        for stage, (_, result) in zip(self.settings.stages, results.items(), strict=True):
+            there = everyone[result >= 0].reset_index(drop=True)
+            strata = there[self.settings.by] if self.settings.by else None
+            passed = result[result >= 0].to_numpy(bool)
+            stages.append(StageData(stage.name, there[self.settings.protected], strata, passed))
+        return stages
+
+    # The classifier
+
+    @property
+    def columns(self) -> list[str]:
+        """Those that the model reads."""
+        return self.classifier.columns if self.classifier else []
+
+    @property
+    def threshold(self) -> float | None:
+        return self.classifier.threshold if self.classifier else None
+
+    @property
+    def probabilities(self) -> np.ndarray | None:
+        return self._scores["probability"].to_numpy() if self.classifier else None
+
+    @cached_property
+    def selected(self) -> np.ndarray | None:
+        if not self.classifier:
+            return None
+        return self._scores["probability"].to_numpy() >= self.classifier.threshold
+
+    @property
+    def held_out(self) -> np.ndarray:
+        """The rows that the model is judged on: all of them, for a supplied one."""
+        return self._scores["held_out"].to_numpy() if self.classifier else np.ones(self.size, bool)
+
+    @cached_property
+    def model(self) -> Any:
+        from audit.classifiers.files import load_model
+
+        return load_model(load_bytes(f"{self._classifier.folder}/model.skops"))
+
+    @cached_property
+    def explainer(self) -> "Explainer":
+        """Its ids are positions, as text."""
+        from explainers import Explainer
+
+        known = self.truth is not None and not np.isnan(self.truth).any()
+        return Explainer(
+            self.model,
+            self.frame[self.schema.names],
+            self.schema,
+            favourable=self._classifier.favourable,
+            threshold=self._classifier.threshold,
+            held_out=self.held_out,
+            outcomes=self.truth == 1 if known else self.recorded,
+            ids=np.arange(self.size).astype(str).tolist(),
+            seed=self.run.seed,
+            backend=self.settings.backend,
+            state=self.section("explainer"),
+        )
+
+    @property
+    def can_refit(self) -> bool:
+        return self.classifier is not None and "family" in self.classifier.details
+
+    def refit(
+        self,
+        labels: np.ndarray | None = None,
+        columns: Sequence[str] | None = None,
+        seed: int | None = None,
+    ) -> Any:
+        """Another model of this one's family. `labels` has a value for every candidate."""
+        from audit.classifiers.training import fit
+
+        return fit(
+            self.frame,
+            self.recorded if labels is None else labels,
+            self.schema.only(self.columns if columns is None else columns),
+            self._classifier.details["family"],
+            held_out=self.held_out,
+            seed=self.run.seed if seed is None else seed,
+        )
+
+    # The results
+
+    def explain(
+        self, rows: pd.DataFrame, positions: Sequence[int], counterfactuals: int = 3
+    ) -> list[Record]:
+        """Explain the candidates at these positions afresh, as `rows` has them."""
+        names = [str(position) for position in positions]
+        records = self.explainer.explain(rows[self.schema.names], names, counterfactuals)
+        mentions = [*records, *(each for record in records for each in record["prototypes"])]
+        places = [int(mention["id"]) for mention in mentions]
+        for mention, place, name in zip(mentions, places, self.ids.take(places), strict=True):
+            mention.update(id=name, position=place)
+        return records
+
+    def records(self, positions: Iterable[int]) -> list[Record]:
+        """The stored explanations of these candidates, in the order asked for."""
+        positions = [int(position) for position in positions]
+        wanted: dict[int, list[int]] = {}
+        for position in positions:
+            if not 0 <= position < self.size:
+                raise IndexError(f"There is no candidate at position {position}.")
+            wanted.setdefault(position // self.run.chunk_size, []).append(position)
+        found = {}
+        for chunk, members in wanted.items():
+            lines = load_bytes(sections.chunk_path(self.run, chunk)).split(b"\n")
+            found |= {member: lines[member % self.run.chunk_size] for member in members}
+        return [json.loads(found[position]) for position in positions]
+
+    def section(self, name: str) -> Any:
+        return sections.load_section(self.run, name)
+
+    def save_section(self, name: str, value: Any) -> None:
+        sections.save_section(self.run, name, value)
+
+    @property
+    def performance(self) -> dict[str, Any] | None:
+        return self.section("performance")
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """What audit.json holds."""
+        return self.section("summary")
+
+    @property
+    def _classifier(self) -> Classifier:
+        if self.classifier is None:
+            raise ValueError("This run has no classifier.")
+        return self.classifier
+
+    @cached_property
+    def _outcomes(self) -> pd.DataFrame:
+        return self._table("outcomes")
+
+    @cached_property
+    def _groups(self) -> pd.DataFrame:
+        return self._table("groups")
+
+    @cached_property
+    def _scores(self) -> pd.DataFrame:
+        return load_frame(f"{self._classifier.folder}/scores.parquet")
+
+    def _table(self, name: str) -> pd.DataFrame:
+        return load_frame(f"{self.case.folder}/{name}.parquet")

@@ -1,0 +1,101 @@
+"""Starting a run, and deleting a case with all that was made from it."""
+
+import platform
+from contextlib import suppress
+from importlib.metadata import PackageNotFoundError, version
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import ProtectedError, RestrictedError
+
+from audit import jobs
+from audit.files import delete_folder
+from audit.intake.settings import parse_settings
+from audit.models import Batch, Case, Classifier, Review, Run
+from explainers.errors import InputError
+from explainers.schema import Schema
+
+CHUNK_SIZE = 1_000
+_LIBRARIES = ("evenhand", "scikit-learn", "skops", "numpy", "pandas", "scipy", "fairlearn", "alibi")
+
+
+def start_run(
+    *,
+    case: Case,
+    classifier: Classifier | None = None,
+    actor: User | None = None,
+    name: str = "",
+    **overrides: Any,
+) -> Run:
+    """Enqueue an audit. `overrides` replace the case's settings train, threshold, backend, seed."""
+    if case.task != Case.Task.BINARY:
+        raise InputError("A fairness audit needs decisions of two kinds: selected or not.")
+    if classifier and classifier.case_id != case.pk:
+        raise InputError("That classifier belongs to another case.")
+    settings = parse_settings(_run_settings(case, classifier, overrides))
+    run = Run(
+        case=case,
+        classifier=classifier,
+        name=(name or case.name)[:200],
+        started_by=actor,
+        settings=settings.to_json(),
+        schema=_schema(case).to_json(),
+        seed=settings.seed,
+        versions=_versions(),
+        data_hash=case.data_hash,
+        model_hash=classifier.model_hash if classifier else "",
+        chunk_size=CHUNK_SIZE,
+    )
+    with transaction.atomic():
+        run.batch = Batch.objects.create(label=f"Audit of {run.name}"[:200])
+        run.save()
+        jobs.extend(run.batch_id, [jobs.Work("audit.runs.stages.prepare", {"run_id": run.pk})])
+    return run
+
+
+def delete_case(case: Case) -> None:
+    try:
+        with transaction.atomic():
+            if Review.objects.filter(run__case=case).exclude(signed_at=None).exists():
+                raise InputError("An audit of this case is signed off, so it cannot be deleted.")
+            batch_ids = list(case.runs.values_list("batch_id", flat=True))
+            Case.objects.filter(pk=case.pk).delete()
+            Batch.objects.filter(pk__in=batch_ids).delete()
+    except (ProtectedError, RestrictedError):
+        raise InputError("A study shows this case's candidates. Delete the study first.") from None
+    delete_folder(case.folder)
+
+
+def _run_settings(
+    case: Case, classifier: Classifier | None, overrides: dict[str, Any]
+) -> dict[str, Any]:
+    if unknown := overrides.keys() - {"train", "threshold", "backend", "seed"}:
+        raise TypeError(f"Only a new case can change {', '.join(sorted(unknown))}.")
+    settings = case.settings | overrides
+    supplied = classifier and classifier.origin == Classifier.Origin.SUPPLIED
+    settings["model"] = settings.get("model") if supplied else None
+    if classifier:
+        settings["train"] = None
+    # A classifier has a threshold of its own, and a case's may have been for another model.
+    had_model = case.settings.get("model") or case.settings.get("train")
+    if not (settings["model"] or settings.get("train") or "threshold" in overrides) and had_model:
+        settings["threshold"] = None
+    return settings
+
+
+def _schema(case: Case) -> Schema:
+    """A supplied model may read an id or a name, but no advice is to change one."""
+    schema = Schema.from_json(case.schema)
+    for name, reason in case.kept_out.items():
+        if reason != "leak" and name in schema:
+            schema = schema.edit(name, fixed=True)
+    return schema
+
+
+def _versions() -> dict[str, str]:
+    versions = {"python": platform.python_version()}
+    for library in _LIBRARIES:
+        with suppress(PackageNotFoundError):
+            versions[library] = version(library)
+    return versions

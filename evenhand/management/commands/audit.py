@@ -1,0 +1,188 @@
+from argparse import SUPPRESS, ArgumentParser
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any
+
+from django.contrib.auth.models import User
+
+from audit import runs
+from audit.files import load_bytes, strict_json
+from audit.intake import limits
+from audit.intake.settings import AuditSettings, parse_settings, read_schema_file
+from audit.models import Run
+from audit.runs import sections
+from evenhand.management.base import EvenhandCommand
+from evenhand.management.progress import wait_for
+from explainers.errors import InputError
+
+
+class Command(EvenhandCommand):
+    help = "Audit the decisions in a CSV, TSV, XLSX or Parquet file, and a model with them."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE")
+        parser.add_argument(
+            "--out", type=Path, required=True, metavar="DIR", help="for the results"
+        )
+        parser.add_argument(
+            "--schema", type=Path, metavar="FILE.yaml", help="settings that the options override"
+        )
+        parser.add_argument("--owner", metavar="USER", help="who sees the run, beside admins")
+        for title, options in _OPTIONS.items():
+            group = parser.add_argument_group(title, argument_default=SUPPRESS)
+            for name, shape, description in options:
+                group.add_argument(f"--{name}", help=description, **shape)
+
+    def handle(self, *args: Any, file: Path, out: Path, **options: Any) -> None:
+        given = _given_settings(options)
+        model = Path(given["model"]) if given.get("model") else None
+        settings = parse_settings(given | {"model": model and model.name})
+        _check_writable(out)
+        run = runs.audit_file(
+            name=file.name,
+            content=_read(file, limits.MOST_BYTES),
+            settings=settings,
+            model_content=_read(model, limits.MOST_MODEL_BYTES) if model else None,
+            owner=_user(options["owner"]),
+        )
+        try:
+            wait_for([run.batch], "Auditing", work=True)
+        except InputError:
+            runs.delete_case(run.case)
+            raise
+        run.refresh_from_db()
+        self._report(run, out, _write_results(run, out))
+
+    def _report(self, run: Run, out: Path, written: list[str]) -> None:
+        for warning in run.case.warnings:
+            self.stderr.write(f"Warning: {warning['message']}", style_func=str)
+        self.stdout.write(f"Audited {run.case.candidates:,} of {run.case.rows:,} rows.")
+        for finding in (sections.load_section(run, "findings") or [])[:5]:
+            self.stdout.write(f"- {finding['title']}")
+        self.stdout.write(f"Wrote {', '.join(written)} to {out}.")
+
+
+def _one(metavar: str, **more: Any) -> dict[str, Any]:
+    return {"metavar": metavar, **more}
+
+
+def _many(metavar: str) -> dict[str, Any]:
+    return {"metavar": metavar, "nargs": "+", "action": "extend"}
+
+
+def _choice(*choices: str) -> dict[str, Any]:
+    return {"choices": choices}
+
+
+_OPTIONS = {
+    "what happened": [
+        ("decision", _one("COL"), "the recorded decisions"),
+        ("favourable", _many("VALUE"), "those that mean selected, unless 1, true or yes"),
+        ("exclude", _many("VALUE"), "those to count and then leave out, such as withdrawn"),
+        ("blank-decisions", _choice("exclude", "rejected"), "what a blank decision means"),
+        ("score", _one("COL"), "a tool's scores, with or instead of the decisions"),
+        ("truth", _one("COL"), "who was in fact qualified; error rates need it"),
+        ("qualified", _many("VALUE"), "its values that mean qualified, unless 1, true or yes"),
+    ],
+    "who is compared": [
+        ("protected", _many("COL"), "such as gender, ethnicity and age"),
+        ("by", _one("COL"), "audit within each job, site or department"),
+        ("reference", _many("COL=VALUE"), "compare with this group, not the top one"),
+    ],
+    "the other columns": [
+        ("id", _one("COL"), "default: the data row's number, from 1"),
+        ("text", _many("COL"), "free text, such as a CV"),
+        ("category", _many("COL"), "numbers that are really codes"),
+        ("ignore", _many("COL"), "columns that play no part"),
+        ("fixed", _many("COL"), "a counterfactual may not change these"),
+        ("keep", _many("COL"), "train on these, though they look like a leak, id or name"),
+    ],
+    "the model": [
+        ("model", _one("FILE.skops"), "audit and explain this model"),
+        ("train", _choice("boosting", "forest", "logistic"), "or one trained on the decisions"),
+        ("threshold", _one("P", type=float), "default: selects the same share as was recorded"),
+        ("backend", _choice("evenhand", "alibi"), "what computes the explanations"),
+        ("seed", _one("N", type=int), "default: 0"),
+    ],
+    "the file, where it can be read in two ways": [
+        ("sheet", _one("NAME"), "a workbook's sheet"),
+        ("header-row", _one("N", type=int), "the row that names the columns"),
+        ("encoding", _one("NAME"), "when it is not UTF-8, UTF-16 or Windows-1252"),
+        ("decimal", _one("MARK", choices=(".", ",")), "the decimal mark"),
+        ("date-order", _choice("day-first", "month-first"), "for dates such as 01/02/2025"),
+        ("blank", _many("VALUE"), "further values that stand for a blank cell"),
+    ],
+    "the report": [
+        ("name", _one("TEXT"), "default: the file's name"),
+        ("source", _one("TEXT"), "where the data comes from"),
+    ],
+}
+
+
+def _given_settings(options: dict[str, Any]) -> dict[str, Any]:
+    """The schema file's settings, overridden by the options."""
+    given = {key: options[key] for key in AuditSettings.model_fields if key in options}
+    if "reference" in given:
+        given["reference"] = dict(map(_reference, given["reference"]))
+    settings = _schema_settings(Path(options["schema"])) if options["schema"] else {}
+    if given.keys() & {"model", "train"}:
+        settings |= {"model": None, "train": None}
+    settings |= given
+    for name in options.get("category", ()):
+        columns = parse_settings(settings).to_json().get("columns", {})
+        settings["columns"] = columns | {name: columns.get(name, {}) | {"kind": "category"}}
+    return settings
+
+
+def _schema_settings(path: Path) -> dict[str, Any]:
+    settings = read_schema_file(path.read_bytes())
+    if settings.get("model"):
+        settings["model"] = str(path.parent / str(settings["model"]))
+    return settings
+
+
+def _reference(text: str) -> tuple[str, str]:
+    column, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f'--reference needs COL=VALUE, such as gender=male, not "{text}".')
+    return column.strip(), value
+
+
+def _user(name: str | None) -> User | None:
+    user = User.objects.filter(username=name).first() if name else None
+    if name and not user:
+        raise InputError(f'There is no user "{name}". Add one with: evenhand user {name}')
+    return user
+
+
+def _read(path: Path, most: int) -> bytes:
+    limits.check_size(path.name, path.stat().st_size, most)
+    return path.read_bytes()
+
+
+def _check_writable(out: Path) -> None:
+    """Find out now, not after the work."""
+    existing = next(folder for folder in (out, *out.absolute().parents) if folder.exists())
+    try:
+        TemporaryFile(dir=existing).close()
+    except OSError as error:
+        raise InputError(
+            f"Cannot write to {out}: {error.strerror}. Choose another --out."
+        ) from None
+
+
+def _write_results(run: Run, out: Path) -> list[str]:
+    from frontend.audits.report import render_report
+
+    out.mkdir(parents=True, exist_ok=True)
+    summary = strict_json(sections.load_section(run, "summary"), indent=1)
+    (out / "audit.json").write_text(f"{summary}\n", encoding="utf-8")
+    (out / "report.html").write_text(render_report(run), encoding="utf-8")
+    explanations = out / "explanations.jsonl"
+    if not run.classifier_id:
+        # One left by an earlier audit would pass for this one's.
+        explanations.unlink(missing_ok=True)
+        return ["report.html", "audit.json"]
+    with explanations.open("wb") as file:
+        file.writelines(map(load_bytes, sections.chunk_paths(run)))
+    return ["report.html", "audit.json", explanations.name]
