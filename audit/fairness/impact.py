@@ -20,9 +20,12 @@ from audit.fairness.inference import (
     divide,
     rate_interval,
 )
+from explainers.errors import InputError
 
 FOUR_FIFTHS = 0.8
 SMALL_SHARE = 0.02
+FALLBACK_REFERENCES = 10
+MOST_CELLS = 250_000
 Z_FOR_80_PERCENT_POWER = 0.8416
 
 NOBODY_COUNTED = "Nobody in this group is counted here."
@@ -57,6 +60,7 @@ def compare_groups(
 ) -> dict:
     """The same for tables already made. Each of `stages` such calls is corrected for the rest."""
     selected = decisions(selected)
+    _check_size(tables, strata)
     # One chance in twenty of any false alarm, shared between all the tables that get verdicts.
     families = stages * len(tables) * (1 if strata is None else 3)
     pooled, adjusted, separate = [], [], []
@@ -74,6 +78,17 @@ def compare_groups(
     return result if strata is None else result | {"adjusted": [r for r in adjusted if r["n"]]}
 
 
+def _check_size(tables: Sequence[Table], strata: Table | None) -> None:
+    groups = sum(len(table.groups) for table in tables)
+    places = 1 if strata is None else len(strata.groups)
+    if groups * max(places, 10) > MOST_CELLS:
+        raise InputError(
+            f"The protected columns and their intersections make {groups:,} groups; the limit here "
+            f"is {MOST_CELLS // max(places, 10):,}. Audit fewer protected columns at a time, or "
+            "merge rare values, jobs or sites."
+        )
+
+
 def above_median(scores: np.ndarray) -> np.ndarray:
     """Who counts as selected for a scoring rate: those above the whole sample's median."""
     return scores > np.nanmedian(scores)
@@ -82,12 +97,12 @@ def above_median(scores: np.ndarray) -> np.ndarray:
 def possible_references(n: np.ndarray, named: np.ndarray) -> np.ndarray:
     """The groups that others are compared with; the last axis of `n` runs over the groups.
 
-    They hold 2% of their table. Where none of those named does, the larger ones stand in.
+    They hold 2% of their table. Where none of those named does, the largest few stand in.
     """
     present = named & (n > 0)
     large = present & ~is_small(n)
-    average = divide((n * present).sum(-1, keepdims=True), present.sum(-1, keepdims=True))
-    return np.where(large.any(-1, keepdims=True), large, present & (n >= average))
+    largest = np.argsort(-(n * present), kind="stable").argsort() < FALLBACK_REFERENCES
+    return np.where(large.any(-1, keepdims=True), large, present & largest)
 
 
 def is_small(n: np.ndarray) -> np.ndarray:
@@ -172,8 +187,7 @@ class Judge:
         # Selections over those expected at each stratum's own rate; unstratified, this is the rate.
         expected = (n * np.nan_to_num(divide(hits.sum(1), n.sum(1)))[:, None]).sum(2)
         top = reference_of(divide(hits.sum(2), expected), size, rivals)
-        others = ~np.eye(size.shape[1], dtype=bool)
-        table, own, rival = np.nonzero((size > 0)[:, :, None] & rivals[:, None, :] & others)
+        table, own, rival = _comparisons(size > 0, rivals)
         pairs = Pairs(hits[table, own], n[table, own], hits[table, rival], n[table, rival])
         # Two possible references meet twice here, which is one two-sided comparison.
         comparisons = len(own) - rivals[table, own].sum() / 2
@@ -201,6 +215,14 @@ class Judge:
             p=np.minimum(least(pairs.p_behind()) * 2 * corrections, 1),
             growth=against_top(_growth_to_settle(pairs, comparisons, corrections)),
         )
+
+
+def _comparisons(present: np.ndarray, rivals: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The table, group and rival of every pair."""
+    table, rival = np.nonzero(rivals)
+    pair, own = np.nonzero(present[table])
+    distinct = own != rival[pair]
+    return table[pair][distinct], own[distinct], rival[pair][distinct]
 
 
 def _growth_to_settle(pairs: Pairs, comparisons: float, corrections: float) -> np.ndarray:

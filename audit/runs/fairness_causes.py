@@ -1,0 +1,148 @@
+"""Where a run's gaps come from, and what they cost: proxies and recourse."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from audit.fairness import recourse as fairness_of
+from audit.fairness.bins import Binned, sample
+from audit.fairness.findings.voice import by_table, worst
+from audit.fairness.groups import Table, single_columns
+from audit.fairness.proxies import NUMBER_BINS, find_proxies
+from audit.fairness.shares import carried_by_matching, relevance_gap
+from audit.runs import fairness_results as stored
+from audit.runs.data import Record, RunData
+
+MOST_ROWS = 50_000
+MOST_EXPLAINED_OF_A_GROUP = 1_000
+MOST_REJECTIONS = 10_000
+MATCHED_CATEGORIES = 200
+
+
+def feature_kinds(data: RunData) -> dict[str, str]:
+    """The columns that describe a candidate, other than protected ones and ids."""
+    return {
+        column.name: column.kind
+        for column in data.schema
+        if not column.protected
+        and (data.case.kept_out.get(column.name) in (None, "name") or column.name in data.columns)
+    }
+
+
+def proxies(data: RunData, tables: Sequence[Table]) -> dict[str, Any]:
+    """The proxies, and for each clear gap the share that each column and telling word carries."""
+    rows, kinds = sample(np.arange(data.size), MOST_ROWS, data.run.seed), feature_kinds(data)
+    found = find_proxies(
+        [table.among(rows) for table in single_columns(tables)],
+        data.frame[list(kinds)].iloc[rows],
+        kinds,
+        seed=data.run.seed,
+    )
+    gaps = list(_gaps(data, tables, found))
+    carried = {
+        (gap["subject"], gap["protected"], part["column"]): part["share"]
+        for gap in gaps
+        for part in gap["columns"]
+    }
+    for proxy in found:
+        proxy["read"] = proxy["column"] in data.columns
+        proxy["carries"] = {
+            subject: carried.get((subject, proxy["protected"], proxy["column"]))
+            for subject in stored.subjects(data.run)
+        }
+    return {"proxies": found, "gaps": gaps, "rows": len(rows)}
+
+
+def recourse(data: RunData, tables: Sequence[Table]) -> list[dict]:
+    rejected = np.flatnonzero(data.held_out & ~np.asarray(data.selected))
+    rows = sample(rejected, MOST_REJECTIONS, data.run.seed)
+    advice = (record["counterfactual"] for record in data.records(rows))
+    costs = np.array([found["cost"] if found else np.nan for found in advice], float)
+    return fairness_of.recourse([t.among(rows) for t in tables], costs, data.settings.reference)
+
+
+def _gaps(data: RunData, tables: Sequence[Table], found: list[dict]) -> Iterator[dict]:
+    for subject in stored.subjects(data.run):
+        judged = by_table(stored.results(data.run, subject)["groups"])
+        for table in single_columns(tables):
+            row = worst(judged.get(table.columns, ()))
+            if subject == "scores" or not row or not row["significant"]:
+                continue
+            sides = [table.codes == table.groups.index(row[s]) for s in ("group", "reference")]
+            own = {p["column"]: p for p in found if p["protected"] == table.columns[0]}
+            split = _split_by_relevance if subject == "model" else _split_by_matching
+            columns, words = split(data, sides, own)
+            yield {
+                "subject": subject,
+                "protected": table.columns[0],
+                "group": row["group"],
+                "reference": row["reference"],
+                "impact_ratio": row["impact_ratio"],
+                "columns": [
+                    {"column": name, "share": share, "proxy": name in own}
+                    for name, share in sorted(columns.items(), key=lambda part: -(part[1] or 0))
+                ],
+                "words": sorted(words, key=lambda word: -word["share"]),
+            }
+
+
+def _split_by_relevance(
+    data: RunData, sides: list[np.ndarray], own: dict[str, dict]
+) -> tuple[dict[str, Any], list[dict]]:
+    members, rivals = (
+        data.records(
+            sample(np.flatnonzero(side & data.held_out), MOST_EXPLAINED_OF_A_GROUP, data.run.seed)
+        )
+        for side in sides
+    )
+    parts = relevance_gap(*([r["relevance"]["values"] for r in side] for side in (members, rivals)))
+    whole = sum(parts.values())
+    if whole <= 0:  # The gap is in the spread of the scores, and their means cannot explain it.
+        return {}, []
+    words = []
+    for column, proxy in own.items():
+        if proxy["words"] and column in parts:
+            by_word = relevance_gap(*([_words(r, column) for r in s] for s in (members, rivals)))
+            words += [
+                {
+                    "column": column,
+                    "word": told["word"],
+                    "share": by_word.get(told["word"], 0) / whole,
+                }
+                for told in proxy["words"]
+            ]
+    return {column: part / whole for column, part in parts.items()}, words
+
+
+def _words(record: Record, column: str) -> dict[str, float]:
+    values: dict[str, float] = defaultdict(float)
+    for span in record["relevance"].get("words", {}).get(column, ()):
+        values[span["text"].lower()] += span["value"]
+    return values
+
+
+def _split_by_matching(
+    data: RunData, sides: list[np.ndarray], own: dict[str, dict]
+) -> tuple[dict[str, Any], list[dict]]:
+    rows = sample(np.flatnonzero(sides[0] | sides[1]), MOST_ROWS, data.run.seed)
+    member, selected = sides[0][rows], data.recorded[rows]
+    columns, words = {}, []
+    for name, proxy in own.items():
+        values, kind = data.frame[name].iloc[rows], data.schema[name].kind
+        if kind != "text":
+            most = NUMBER_BINS if kind == "number" else MATCHED_CATEGORIES
+            bins = Binned.of(values, number=kind == "number", most=most).table
+            columns[name] = carried_by_matching(bins, member, ~member, selected)
+            continue
+        together = np.zeros(len(rows), int)
+        for told in proxy["words"]:
+            has = values.str.contains(rf"(?i)\b{told['word']}\b").to_numpy(int)
+            together = 2 * together + has
+            share = carried_by_matching(Table.numbered(has, 2), member, ~member, selected)
+            if share is not None:
+                words.append({"column": name, "word": told["word"], "share": share})
+        bins = Table.numbered(together, 2 ** len(proxy["words"]))
+        columns[name] = carried_by_matching(bins, member, ~member, selected)
+    return columns, words

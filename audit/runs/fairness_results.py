@@ -1,0 +1,113 @@
+"""Reading a run's fairness results. Pages use this, so it imports nothing heavy."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from audit.fairness import findings as sentences
+from audit.fairness.findings.voice import anchor, by_table, worst
+from audit.fairness.local_law import law_tables
+from audit.fairness.naming import Names
+from audit.models import Run
+from audit.runs.sections import load_section
+from explainers.schema import Schema
+
+PROXIES = "fairness-proxies"
+RECOURSE = "fairness-recourse"
+SWAPS = "fairness-swaps"
+FINDINGS = "findings"
+# These two are added on request, after the run has finished.
+VENDOR = "fairness-vendor"
+ALTERNATIVES = "fairness-alternatives"
+
+
+def subject_section(subject: str) -> str:
+    return f"fairness-{subject}"
+
+
+def thresholds_section(subject: str) -> str:
+    return f"fairness-{subject}-thresholds"
+
+
+def strata_section(subject: str, columns: Sequence[str]) -> str:
+    return anchor(f"fairness-{subject}-strata", list(columns))
+
+
+def subjects(run: Run) -> list[str]:
+    """Whose decisions the run audits, the main one first."""
+    settings = run.settings
+    # Scores without decisions or a threshold are themselves the record.
+    scores = settings.get("score") and (settings.get("decision") or has_cut_off(run))
+    found = ["recorded", "scores"] if scores else ["recorded"]
+    if not run.classifier:
+        return found
+    return [*found, "model"] if run.classifier.is_stand_in else ["model", *found]
+
+
+def has_cut_off(run: Run) -> bool:
+    """Whether the recorded decisions are scores from a threshold up."""
+    settings = run.case.settings
+    modelled = settings.get("model") or settings.get("train")
+    return not (settings.get("decision") or modelled) and settings.get("threshold") is not None
+
+
+def is_scoring(run: Run, subject: str) -> bool:
+    """Whether "selected" means above the median score."""
+    decided = run.settings.get("decision") or has_cut_off(run)
+    return subject == "scores" or (subject == "recorded" and not decided)
+
+
+def names(run: Run) -> Names:
+    return Names(Schema.from_json(run.schema), run.settings.get("by"))
+
+
+def voice(run: Run, subject: str) -> sentences.Voice:
+    stand_in = subject == "model" and run.classifier is not None and run.classifier.is_stand_in
+    return sentences.Voice(subject, names(run), stand_in, is_scoring(run, subject))
+
+
+def results(run: Run, subject: str) -> dict[str, Any]:
+    return load_section(run, subject_section(subject))
+
+
+def strata_rows(run: Run, subject: str, columns: Sequence[str]) -> list[dict]:
+    return load_section(run, strata_section(subject, columns)) or []
+
+
+def all_strata_rows(run: Run, subject: str) -> list[dict]:
+    tables = by_table(results(run, subject).get("adjusted", ()))
+    return [row for columns in tables for row in strata_rows(run, subject, columns)]
+
+
+def findings(run: Run) -> list[dict]:
+    """Ranked, each with a `key` that is stable, and the `page` and `anchor` of its evidence."""
+    found = load_section(run, FINDINGS) or []
+    vendor = load_section(run, VENDOR)
+    return sentences.ranked(found + vendor["findings"]) if vendor else found
+
+
+def disparity(run: Run) -> dict[str, Any] | None:
+    """The group that the model treats worst, of those of one protected column."""
+    found = results(run, "model") if run.classifier else None
+    row = worst(r for r in found["groups"] if len(r["group"]) == 1) if found else None
+    if row is None:
+        return None
+    kept = ("impact_ratio", "interval", "group", "reference", "verdict", "significant")
+    label = f"{names(run).table(list(row['group']))}: {names(run).group(row['group'])}"
+    return {key: row[key] for key in kept} | {"label": label}
+
+
+def local_law(run: Run) -> list[dict]:
+    """The law's tables for each real set of decisions or scores. A stand-in is not one."""
+    sets = []
+    for subject in subjects(run):
+        if voice(run, subject).stand_in:
+            continue
+        found = results(run, subject)
+        measures = {"scoring" if is_scoring(run, subject) else "selection": found["groups"]}
+        if "scoring" in found:
+            measures["scoring"] = found["scoring"]
+        sets += [
+            {"subject": subject, "measure": measure, "tables": law_tables(rows, found["n"])}
+            for measure, rows in measures.items()
+        ]
+    return sets

@@ -1,0 +1,101 @@
+"""Swap tests on a run's model, or on a vendor's tool by way of two files."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.utils import timezone
+
+from audit import intake, reviews, spreadsheets
+from audit.fairness import findings
+from audit.fairness.groups import Table, tables_of
+from audit.fairness.probes import Probes
+from audit.fairness.swaps import Swap, plan_swaps
+from audit.files import sha256
+from audit.intake.cells import Cells
+from audit.intake.numbers import Numbers
+from audit.intake.spelling import folded
+from audit.models import Run
+from audit.runs import fairness_results as stored
+from audit.runs.data import RunData, open_run
+from explainers.errors import InputError
+
+PROBE, SCORE = "probe", "score"
+
+
+def swap_model_inputs(data: RunData, tables: Sequence[Table]) -> dict[str, Any]:
+    """The swaps that touch a column which the model reads. No other can change its decision."""
+    planned = _swaps(data, tables, data.columns)
+    swaps = [swap for swap in planned if swap.changes.keys() & set(data.columns)]
+    rows, explainer = data.frame[data.schema.names], data.explainer
+    return {
+        "swaps": [
+            swap.outcome(
+                explainer.score(rows.iloc[swap.positions]),
+                explainer.score(swap.rows(rows)),
+                explainer.threshold,
+            )
+            for swap in swaps
+        ],
+        "unread": [name for name in data.settings.protected if name not in data.columns],
+    }
+
+
+def probe_file(run: Run) -> bytes:
+    """The rows for a vendor to score, without the candidates' ids, decisions or scores."""
+    data = open_run(run)
+    columns = [name for name in data.schema.names if data.case.kept_out.get(name, "name") == "name"]
+    rows = _probes(data).rows(data.frame[columns]).astype(object)
+    return spreadsheets.to_csv([PROBE, *columns], rows.where(rows.notna(), None).itertuples())
+
+
+def import_scores(*, run: Run, content: bytes, name: str, threshold: float) -> dict[str, Any]:
+    """Read the vendor's scores for the probes. They replace any that were imported before."""
+    reviews.require_unsigned(run)
+    data, file_hash = open_run(run), sha256(content)
+    swaps = _probes(data).outcomes(_read_scores(content, name), threshold)
+    # Other scores are other evidence: a decision on the earlier finding must not carry over.
+    told = [swap | {"source": [file_hash, threshold]} for swap in swaps]
+    result = {
+        "file_name": name,
+        "file_hash": file_hash,
+        "threshold": threshold,
+        "imported_at": timezone.now().isoformat(),
+        "swaps": swaps,
+        "findings": findings.about_swaps(stored.voice(run, "vendor"), told),
+    }
+    data.save_section(stored.VENDOR, result)
+    return result
+
+
+def _swaps(data: RunData, tables: Sequence[Table], columns: Sequence[str]) -> list[Swap]:
+    texts = [name for name in data.schema.texts if name in columns]
+    names = [name for name, why in data.case.kept_out.items() if why == "name"]
+    if not texts and not set(columns) & {*names, *data.settings.protected}:
+        return []
+    return plan_swaps(data.frame, tables, names=names, texts=texts, seed=data.run.seed)
+
+
+def _probes(data: RunData) -> Probes:
+    swaps = _swaps(data, tables_of(data.groups), data.schema.names)
+    if not swaps:
+        raise InputError("There is nothing to swap: every protected column has only one group.")
+    return Probes(swaps, secret=str(data.run.key))
+
+
+def _read_scores(content: bytes, name: str) -> dict[str, float]:
+    cells = intake.read_table(content, name, expected=[PROBE, SCORE]).cells
+    columns = {folded(column): column for column in cells.columns}
+    for wanted in (PROBE, SCORE):
+        if wanted not in columns:
+            raise InputError(
+                f'{name} has no column "{wanted}". It needs "{PROBE}", as exported, and '
+                f'"{SCORE}", the tool’s number for that row.'
+            )
+    probes, written = (Cells.of(cells[columns[wanted]]) for wanted in (PROBE, SCORE))
+    numbers = Numbers(written)
+    if not numbers.valid.all():
+        raise written.problem(~numbers.valid, "is not a number. Every probe needs a score.")
+    ids, scores = probes.spread(probes.values.str.lower()), numbers.read(None)
+    if (clash := scores.groupby(ids).nunique() > 1).any():
+        raise InputError(f'The probe "{clash.idxmax()}" has two different scores. Keep one.')
+    return dict(zip(ids, scores.astype(float), strict=True))
