@@ -2,6 +2,7 @@
 
 import os
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -68,6 +69,8 @@ TEMPLATES = [
 ]
 
 LANGUAGE_CODE = "en-gb"
+# Catalogues for participants' pages: an installation's own come before those that ship.
+LOCALE_PATHS = [EVENHAND_HOME / "locale", Path(__file__).parents[1] / "frontend" / "locale"]
 TIME_ZONE = "UTC"
 USE_TZ = True
 
@@ -86,6 +89,8 @@ DATABASES = {"default": _database | {"CONN_MAX_AGE": None}}
 # No URL serves MEDIA_ROOT: it holds applicants' data.
 MEDIA_ROOT = EVENHAND_HOME / "files"
 FILE_UPLOAD_PERMISSIONS = 0o600
+# The intake's forms have several fields for each of a file's columns.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 STORAGES = {
     "default": {"BACKEND": "audit.storage.AtomicFileStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},

@@ -8,7 +8,7 @@ from typing import Any, cast
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -47,6 +47,19 @@ def run_view(view: View) -> View:
         return view(request, run, **arguments) if run.is_done else redirect("audits:progress", pk)
 
     return with_run
+
+
+def model_view(view: View) -> View:
+    """A `run_view` that only a run with a classifier has."""
+
+    @run_view
+    @wraps(view)
+    def with_model(request: HttpRequest, run: Run, **arguments: Any) -> HttpResponseBase:
+        if run.classifier is None:
+            raise Http404
+        return view(request, run, **arguments)
+
+    return with_model
 
 
 def render_run(

@@ -1,0 +1,99 @@
+"""The cards of a run's candidates."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from audit import runs
+from audit.cards.layout import MOST_COUNTERFACTUALS, Card, Layout, Row
+from audit.models import Run
+from explainers.errors import InputError
+from explainers.schema import Schema
+
+if TYPE_CHECKING:
+    from audit.runs.data import RunData
+
+
+def candidate_cards(
+    run: Run, positions: Sequence[int], fields: Collection[str] | None = None
+) -> list[Card]:
+    """Cards for participants. They hold no id, and nothing of any column outside `fields`.
+
+    Without `fields`, they show every column but ids, names and leaks of the outcome.
+    """
+    data = runs.open_run(run)
+    if fields is None:
+        fields = [name for name in data.schema.names if name not in run.case.kept_out]
+    schema = data.schema.only([data.schema[name].name for name in fields])
+    positions = [int(position) for position in positions]
+    return _cards(data, schema, _with_more_advice(data, schema, data.records(positions)))
+
+
+def stored_card(data: RunData, position: int) -> tuple[Card, Row]:
+    """A candidate's card with every column, and the record behind it."""
+    records = data.records([position])
+    # After an upgrade the model may no longer load; what the run stored can still be read.
+    with suppress(InputError):
+        (fresh,) = _with_more_advice(data, data.schema, records)
+        records[0]["other_counterfactuals"] = fresh["other_counterfactuals"]
+    return _cards(data, data.schema, records)[0], records[0]
+
+
+def edited_card(data: RunData, position: int, edits: Mapping[str, Any]) -> Card:
+    """The card that the candidate would have had with these values."""
+    row = data.frame.iloc[[position]].assign(**edits)
+    (record,) = data.explain(row, [position], counterfactuals=MOST_COUNTERFACTUALS)
+    return _card(data, layout_of(data, data.schema), row.to_dict("records")[0], record)
+
+
+def layout_of(data: RunData, schema: Schema) -> Layout:
+    spans = {}
+    for column in schema:
+        if column.kind == "number":
+            values = data.frame[column.name]
+            low, high = column.range or (values.min(), values.max())
+            spans[column.name] = float(high - low)
+    return Layout(schema, spans)
+
+
+def rows_at(data: RunData, positions: Sequence[int]) -> list[dict[Any, Any]]:
+    return data.frame.iloc[list(positions)].to_dict("records")
+
+
+def _cards(data: RunData, schema: Schema, records: Sequence[Row]) -> list[Card]:
+    from audit.runs.scorecard_results import own_quality
+
+    layout, positions = layout_of(data, schema), [record["position"] for record in records]
+    parts = zip(rows_at(data, positions), records, own_quality(data, positions), strict=True)
+    return [_card(data, layout, row, record) | {"quality": own} for row, record, own in parts]
+
+
+def _card(data: RunData, layout: Layout, row: Row, record: Row) -> Card:
+    # The nearest with the candidate's own decision, then the nearest with the other.
+    nearest = {one["selected"]: one for one in reversed(record["prototypes"])}
+    shown = [
+        nearest[side] for side in (record["selected"], not record["selected"]) if side in nearest
+    ]
+    rows = rows_at(data, [prototype["position"] for prototype in shown])
+    card = layout.card(row, record, [one | {"row": r} for one, r in zip(shown, rows, strict=True)])
+    card["confidence"]["truth"] = data.settings.truth is not None
+    return card | {"position": record["position"], "quality": None}
+
+
+def _with_more_advice(data: RunData, shown: Schema, records: list[Any]) -> list[Any]:
+    """A run stores one counterfactual each. Find up to three, among the columns that are shown."""
+    explainer = data.explainer
+    schema = explainer.schema
+    for name in explainer.columns:
+        if name not in shown and schema[name].editable:
+            schema = schema.edit(name, fixed=True)
+    if schema != explainer.schema:
+        explainer = explainer.replace(schema=schema)
+    rows = data.frame.iloc[[record["position"] for record in records]]
+    found = explainer.counterfactuals(rows, MOST_COUNTERFACTUALS) if records else []
+    return [
+        record | {"counterfactual": next(iter(advice), None), "other_counterfactuals": advice[1:]}
+        for record, advice in zip(records, found, strict=True)
+    ]

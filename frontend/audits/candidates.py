@@ -1,0 +1,61 @@
+"""One candidate: the explanations, trying other values, and a page to hand over."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from audit import runs
+from audit.cards import edited_card, stored_card
+from audit.cards.candidates import layout_of, rows_at
+from audit.models import Run
+from explainers.errors import InputError
+from frontend.audits.editing import EditForm
+from frontend.audits.pages import model_view, render_run, run_view
+
+if TYPE_CHECKING:
+    from audit.runs.data import RunData
+
+
+@run_view
+def candidate(request: HttpRequest, run: Run, position: int) -> HttpResponse:
+    data, context = _open(run, position)
+    if run.classifier:
+        card, record = stored_card(data, position)
+        typical = runs.candidate_rows(data, [other["position"] for other in card["prototypes"]])
+        context |= {"card": card, "record": record, "typical": typical}
+    else:
+        (row,) = rows_at(data, [position])
+        context["card"] = {"fields": layout_of(data, data.schema).fields(row)}
+    return render_run(request, run, "audits/candidate.html", "candidates", context)
+
+
+@model_view
+def edit(request: HttpRequest, run: Run, position: int) -> HttpResponse:
+    data, context = _open(run, position)
+    form = EditForm(data, position, request.POST or None)
+    if not form.is_bound or form.is_valid():
+        edits = form.edits() if form.is_bound else {}
+        try:
+            context["card"] = edited_card(data, position, edits)
+        except InputError as error:
+            context["problem"] = str(error)
+        context["edited"] = [data.schema[name].label for name in edits]
+    return render_run(request, run, "audits/edit.html", "candidates", context | {"form": form})
+
+
+@model_view
+def handout(request: HttpRequest, run: Run, position: int) -> HttpResponse:
+    """It is for the candidate, so it shows nothing of other applicants."""
+    data, context = _open(run, position)
+    card, _ = stored_card(data, position)
+    return render(request, "audits/handout.html", context | {"run": run, "card": card})
+
+
+def _open(run: Run, position: int) -> tuple[RunData, dict[str, Any]]:
+    data = runs.open_run(run)
+    if position >= data.size:
+        raise Http404
+    return data, {"candidate": runs.candidate_rows(data, [position])[0]}

@@ -1,0 +1,85 @@
+"""The list of audits, and a case: its runs, its members and its removal."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Prefetch
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from audit import access, runs
+from audit.models import Case, Run
+from explainers.errors import InputError
+from frontend.audits.forms import RunForm
+from frontend.audits.pages import private, reporting, signed_in
+
+CASES_A_PAGE = 20
+LISTED_RUNS = Run.objects.select_related("classifier", "batch", "review")
+
+
+@private
+def index(request: HttpRequest) -> HttpResponse:
+    access.require_auditor(request.user)
+    cases = access.cases_visible_to(request.user).prefetch_related(Prefetch("runs", LISTED_RUNS))
+    context = {
+        "page": Paginator(cases, CASES_A_PAGE).get_page(request.GET.get("page")),
+        "uploads": access.uploads_visible_to(request.user).order_by("-pk"),
+    }
+    return render(request, "audits/index.html", context)
+
+
+@private
+def detail(request: HttpRequest, pk: int) -> HttpResponse:
+    case = _visible_case(request, pk)
+    form = RunForm(case, request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            run = runs.start_run(case=case, actor=signed_in(request), **form.options())
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            return redirect("audits:progress", run.pk)
+    context = {
+        "case": case,
+        "runs": LISTED_RUNS.filter(case=case),
+        "members": case.members.order_by("username"),
+        "may_manage": access.may_manage(request.user, case),
+        "form": form,
+    }
+    return render(request, "audits/case.html", context)
+
+
+@private
+@require_POST
+def share(request: HttpRequest, pk: int) -> HttpResponse:
+    case, actor = _visible_case(request, pk), signed_in(request)
+    if name := request.POST.get("remove"):
+        with reporting(request, f"The case is no longer shared with {name}."):
+            access.unshare_case(case=case, username=name, actor=actor)
+    else:
+        name = request.POST.get("username", "")
+        with reporting(request, f"The case is now shared with {name}."):
+            access.share_case(case=case, username=name, actor=actor)
+    return redirect("audits:case", pk)
+
+
+@private
+def delete(request: HttpRequest, pk: int) -> HttpResponse:
+    case = _visible_case(request, pk)
+    access.require_manager(request.user, case)
+    if request.method != "POST":
+        context = {"case": case, "runs": LISTED_RUNS.filter(case=case)}
+        return render(request, "audits/delete.html", context)
+    try:
+        runs.delete_case(case)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("audits:case", pk)
+    messages.success(request, f"“{case.name}” is deleted, with its files and audits.")
+    return redirect("audits:index")
+
+
+def _visible_case(request: HttpRequest, pk: int) -> Case:
+    case = get_object_or_404(access.cases_visible_to(request.user), pk=pk)
+    access.require_auditor(request.user)
+    return case

@@ -1,0 +1,124 @@
+"""The last step: the model, and what its explanations may say and advise."""
+
+from pathlib import PurePath
+from typing import Any
+
+from django import forms
+
+from frontend.audits.forms import NO_MODEL, STAND_INS, ModelOptions
+from frontend.audits.intake.drafts import Json
+from frontend.audits.intake.fields import LinesField, NumbersField, StepForm
+
+CHANGES = {"any": "Any change", "up": "Only up", "down": "Only down", "fixed": "No change"}
+RULES = {"at_most": "stays at most", "raises": "going up one step raises"}
+LINKS = 3
+
+
+class ModelForm(StepForm, ModelOptions):
+    step = "model"
+
+    name = forms.CharField(label="Name of this audit", max_length=200)
+    source = forms.CharField(
+        label="Where the data comes from",
+        required=False,
+        help_text="For the report, such as “Applications to all warehouse jobs in 2026”.",
+    )
+
+    def build(self) -> None:
+        supplied = [("supplied", f"The one you uploaded: {self.upload.model_name}")]
+        self.offer(supplied if self.upload.model_name else [NO_MODEL, *STAND_INS])
+        self.fields["name"].initial = PurePath(self.upload.file_name).stem
+        if self.upload.model_name:
+            self.fields["model"].help_text = ""
+        elif not self.draft.columns("decision"):
+            self.fields["threshold"].label = "Selected from this score up"
+            self.fields[
+                "threshold"
+            ].help_text = "Left blank, it is the median. With a stand-in, give a probability."
+        self.columns = [
+            c for c in self.draft.columns("feature", "protected") if c["kind"] != "date"
+        ]
+        self.entries = [
+            {"column": column, "fields": self._fields(column)} for column in self.columns
+        ]
+        linkable = [
+            (c["name"], c["label"] or c["name"]) for c in self.columns if c["kind"] != "text"
+        ]
+        self.links = [self._link(n, [("", "—"), *linkable]) for n in range(LINKS)]
+
+    def _fields(self, column: Json) -> list[forms.BoundField]:
+        kind, fields = column["kind"], dict[str, forms.Field]()
+        if column["role"] == "feature":
+            fields |= _advice_fields(kind)
+        if kind == "number":
+            fields["unit"] = forms.CharField(label="Unit, such as years", required=False)
+        if kind == "category":
+            fields["value_labels"] = LinesField(label="Names, such as 1 = Yes")
+        return [self.add(f"{part}-{column['at']}", field) for part, field in fields.items()]
+
+    def _link(self, n: int, columns: list[tuple[str, str]]) -> dict[str, forms.BoundField]:
+        fields = {
+            "column": forms.ChoiceField(label="This column", choices=columns, required=False),
+            "kind": forms.ChoiceField(label="Rule", choices=RULES, required=False),
+            "other": forms.ChoiceField(label="That column", choices=columns, required=False),
+            "amount": forms.FloatField(label="Plus, or by", required=False),
+        }
+        return {part: self.add(f"link-{n}-{part}", field) for part, field in fields.items()}
+
+    def clean(self) -> dict[str, Any]:
+        for column in self.columns:
+            said, at = self.said(column, "range", "value_labels"), column["at"]
+            if len(said.get("range", (0, 1))) != 2:
+                self.add_error(f"range-{at}", "Give the lowest and the highest, such as 0 100.")
+            if any("=" not in line for line in said.get("value_labels", ())):
+                self.add_error(f"value_labels-{at}", "Write each line as value = name.")
+        for link in self.links:
+            column, other = (self.cleaned_data.get(link[part].name) for part in ("column", "other"))
+            if bool(column) != bool(other):
+                self.add_error(link["other" if column else "column"].name, "Choose both columns.")
+        return self.cleaned_data
+
+    def settings(self) -> Json:
+        answers = self.cleaned_data
+        links = [
+            {part: answers[field.name] for part, field in link.items() if answers[field.name]}
+            for link in self.links
+        ]
+        return {
+            **self.model_settings(),
+            "model": self.upload.model_name or None,
+            "name": answers["name"],
+            "source": answers["source"],
+            "fixed": [
+                c["name"] for c in self.columns if answers.get(f"change-{c['at']}") == "fixed"
+            ],
+            "keep": [c["name"] for c in self.columns if self.said(c, "keep")],
+            "columns": {column["name"]: self._described(column) for column in self.columns},
+            "links": [link for link in links if "column" in link],
+        }
+
+    def _described(self, column: Json) -> Json:
+        said = self.said(column, "cost", "range", "order", "skills", "unit")
+        if (change := self.cleaned_data.get(f"change-{column['at']}")) in ("up", "down"):
+            said["direction"] = change
+        if lines := self.said(column, "value_labels").get("value_labels"):
+            pairs = (line.rpartition("=") for line in lines)
+            said["value_labels"] = {value.strip(): name.strip() for value, _, name in pairs}
+        return said
+
+
+def _advice_fields(kind: str) -> dict[str, forms.Field]:
+    changes = {key: CHANGES[key] for key in (("any", "fixed") if kind == "text" else CHANGES)}
+    particular = {
+        "number": ("range", NumbersField(label="Lowest and highest")),
+        "category": ("order", LinesField(label="Values, low to high")),
+        "text": ("skills", LinesField(label="Skills to add or remove")),
+    }
+    return {
+        "change": forms.ChoiceField(label="Advice may make", choices=changes, required=False),
+        "cost": forms.FloatField(label="Cost (usually 1)", required=False, min_value=0.001),
+        particular[kind][0]: particular[kind][1],
+        "keep": forms.BooleanField(
+            label="Train on it even if it looks like a leak", required=False
+        ),
+    }

@@ -1,0 +1,121 @@
+"""How the model decides: the charts and tables of a run's `patterns` section."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+
+from audit.models import Run
+from audit.runs.sections import load_section
+from explainers.schema import Schema
+from frontend import charts
+from frontend.audits.pages import model_view, render_run
+from frontend.templatetags.figures import count, number
+
+MOST_COLUMNS = 15
+PROFILE_COLUMNS = 6
+# A group's mean shift is tinted from this share of the largest in its table.
+NOTABLE = 0.25
+
+Json = dict[str, Any]
+
+
+@model_view
+def patterns(request: HttpRequest, run: Run) -> HttpResponse:
+    return render_run(request, run, "audits/patterns.html", "model", patterns_context(run))
+
+
+def patterns_context(run: Run) -> Json:
+    found, schema = load_section(run, "patterns"), Schema.from_json(run.schema)
+    labels = {column.name: column.label for column in schema}
+    names = [column["name"] for column in found["columns"]][:MOST_COLUMNS]
+    headings = [labels.get(name, name) for name in names]
+    tabular = [name for name in names if name in schema and schema[name].kind != "text"]
+    shown = list(dict.fromkeys([*tabular[:PROFILE_COLUMNS], *schema.protected]))
+    profiles = [_profile(profile, shown) for profile in found["profiles"]]
+    largest = max(
+        (
+            abs(s)
+            for table in found["by_group"]
+            for group in table["groups"]
+            for s in group["shifts"]
+        ),
+        default=0,
+    )
+    return {
+        "patterns": found,
+        "further_columns": max(len(found["columns"]) - MOST_COLUMNS, 0),
+        "overall": _overall(found["columns"], headings, schema),
+        "words": _words(found["words"]) if found["words"] else None,
+        "by_group": [_shifts(table, headings, labels, largest) for table in found["by_group"]],
+        "profile_labels": [labels[name] for name in shown],
+        "ideal": [profile for profile in profiles if profile["selected"]],
+        "turned_down": [profile for profile in profiles if not profile["selected"]],
+        "atypical": [_profile(profile, shown) for profile in found["atypical"]],
+        "mixes": [_mix(mix, labels) for mix in found["mix"]],
+    }
+
+
+def _overall(columns: list[Json], headings: list[str], schema: Schema) -> charts.Chart:
+    rows = [
+        {"label": heading, "value": column["share"]}
+        | ({"note": "Protected", "tone": "bad"} if column["name"] in schema.protected else {})
+        for column, heading in zip(columns, headings, strict=False)
+    ]
+    return charts.bars(rows, title="Share of all relevance", format="percent")
+
+
+def _words(words: list[Json]) -> charts.Chart:
+    rows = [
+        {
+            "label": f"“{word['text']}”",
+            "value": word["value"],
+            "text": _signed(word["value"]),
+            "tone": "for" if word["value"] > 0 else "against",
+        }
+        for word in words
+    ]
+    return charts.bars(rows, title="Words that count most, on average where they occur")
+
+
+def _shifts(table: Json, headings: list[str], labels: dict[str, str], largest: float) -> Json:
+    def cell(shift: float) -> Json:
+        side = "for" if shift > 0 else "against"
+        return {"text": _signed(shift), "side": side if abs(shift) > NOTABLE * largest else ""}
+
+    groups = table["groups"]
+    return {
+        "label": labels.get(table["column"], table["column"]),
+        "groups": groups,
+        "rows": [
+            {"label": heading, "cells": [cell(group["shifts"][at]) for group in groups]}
+            for at, heading in enumerate(headings)
+        ],
+        "totals": [_signed(sum(group["shifts"])) for group in groups],
+    }
+
+
+def _profile(profile: Json, shown: list[str]) -> Json:
+    return profile | {"values": [profile["fields"].get(name) for name in shown]}
+
+
+def _mix(mix: Json, labels: dict[str, str]) -> charts.Chart:
+    rows = [
+        {
+            "label": group["group"],
+            "note": f"{count(group['profiles'])} of the profiles",
+            "value": group["share"],
+            "baseline": group["overall"],
+        }
+        for group in mix["groups"]
+    ]
+    return charts.bars(
+        rows,
+        title=labels.get(mix["column"], mix["column"]),
+        format="percent",
+        bounds=(0, 1),
+        baseline_label="Share of all candidates",
+    )
+
+
+def _signed(value: float) -> str:
+    return ("+" if round(value, 2) > 0 else "") + number(value)

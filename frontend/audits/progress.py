@@ -1,0 +1,31 @@
+"""A run while it is being worked on."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from audit import jobs
+from frontend.audits.pages import private, visible_run
+
+
+@private
+def progress(request: HttpRequest, pk: int) -> HttpResponse:
+    run = visible_run(request, pk)
+    if run.is_done:
+        return redirect("audits:run", pk)
+    context = {"run": run, "progress": jobs.progress(run.batch)}
+    return render(request, "audits/progress.html", context)
+
+
+@private
+@require_POST
+def cancel(request: HttpRequest, pk: int) -> HttpResponse:
+    jobs.cancel(visible_run(request, pk).batch)
+    return redirect("audits:progress", pk)
+
+
+@private
+@require_POST
+def retry(request: HttpRequest, pk: int) -> HttpResponse:
+    jobs.retry(visible_run(request, pk).batch)
+    return redirect("audits:progress", pk)

@@ -1,0 +1,57 @@
+"""A run's record: notes, sign-off, what it was made from, and its files."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from audit import reviews
+from audit.models import Run
+from explainers.errors import InputError
+from frontend.audits.forms import SignForm
+from frontend.audits.pages import render_run, reporting, run_view, signed_in
+from frontend.audits.summary import record_context
+
+
+@run_view
+def record(request: HttpRequest, run: Run) -> HttpResponse:
+    form = SignForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            conclusion = form.cleaned_data["conclusion"]
+            reviews.sign_off(run=run, author=signed_in(request), conclusion=conclusion)
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            return redirect("audits:record", run.pk)
+    context = record_context(run) | {"form": form}
+    return render_run(request, run, "audits/record.html", "record", context)
+
+
+@run_view
+@require_POST
+def add_note(request: HttpRequest, run: Run) -> HttpResponse:
+    with reporting(request, "Your note is added."):
+        reviews.add_note(run=run, author=signed_in(request), text=request.POST.get("text", ""))
+    return redirect("audits:record", run.pk)
+
+
+@run_view
+@require_POST
+def delete_note(request: HttpRequest, run: Run, note_id: int) -> HttpResponse:
+    with reporting(request, "The note is removed."):
+        reviews.delete_note(run=run, note_id=note_id, actor=signed_in(request))
+    return redirect("audits:record", run.pk)
+
+
+@run_view
+@require_POST
+def verify(request: HttpRequest, run: Run) -> HttpResponse:
+    review = reviews.review_of(run)
+    if review is None or not review.is_signed:
+        messages.error(request, "This audit is not signed yet, so there is nothing to check.")
+    elif reviews.is_intact(review):
+        messages.success(request, "The stored results and notes are exactly what was signed.")
+    else:
+        messages.error(request, "The stored results or notes differ from what was signed.")
+    return redirect("audits:record", run.pk)

@@ -1,0 +1,32 @@
+"""The standalone report: one HTML file that needs nothing else, and prints to A4."""
+
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+
+from audit.models import Run
+from frontend.audits.pages import run_view
+from frontend.audits.patterns import patterns_context
+from frontend.audits.summary import record_context, summary_context
+
+
+def render_report(run: Run) -> str:
+    from frontend.audits import fairness_report, scorecard_report
+
+    context = {"run": run} | summary_context(run) | record_context(run)
+    parts = {"fairness": fairness_report.context}
+    if run.classifier:
+        context |= patterns_context(run)
+        parts["scorecard"] = scorecard_report.context
+    for name, context_of in parts.items():
+        context[name] = render_to_string(
+            f"audits/{name}/report.html", {"run": run} | context_of(run)
+        )
+    return render_to_string("audits/report.html", context)
+
+
+@run_view
+def report(request: HttpRequest, run: Run) -> HttpResponse:
+    response = HttpResponse(render_report(run))
+    if "download" in request.GET:
+        response["Content-Disposition"] = f'attachment; filename="audit-{run.pk}.html"'
+    return response

@@ -1,0 +1,81 @@
+"""The list of a run's candidates."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from django import forms
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse, QueryDict
+
+from audit import runs
+from audit.models import Run
+from frontend.audits.pages import render_run, run_view
+
+if TYPE_CHECKING:
+    from audit.runs.data import RunData
+
+CANDIDATES_A_PAGE = 50
+ANY = ("", "Any")
+DECISIONS = [ANY, ("yes", "Selected"), ("no", "Rejected")]
+ORDERS = {"": "As in the file", "-probability": "Highest first", "probability": "Lowest first"}
+
+
+class SearchForm(forms.Form):
+    q = forms.CharField(label="Search", required=False, max_length=200, widget=forms.SearchInput)
+
+    def __init__(self, data: RunData, query: QueryDict) -> None:
+        super().__init__(query)
+        self.groups = {f"group-{at}": name for at, name in enumerate(data.groups.columns)}
+        self._choice("recorded", "Recorded", DECISIONS)
+        if data.classifier:
+            self._choice("selected", "By the model", DECISIONS)
+        for field, name in self.groups.items():
+            self._category(field, label_of(data, name), data.groups[name])
+        if data.strata is not None:
+            self._category("stratum", label_of(data, data.settings.by), data.strata)
+        if data.classifier:
+            self._choice("order", "Order by score", list(ORDERS.items()))
+
+    def _choice(self, name: str, label: str, choices: list[tuple[str, str]]) -> None:
+        self.fields[name] = forms.ChoiceField(label=label, choices=choices, required=False)
+
+    def _category(self, name: str, label: str, values: Any) -> None:
+        self._choice(name, label, [ANY, *((value, value) for value in values.cat.categories)])
+
+    def criteria(self) -> dict[str, Any]:
+        chosen = {name: value for name, value in self.cleaned_data.items() if value}
+        return {
+            "query": chosen.get("q", ""),
+            "groups": {
+                name: chosen[field] for field, name in self.groups.items() if field in chosen
+            },
+            **{name: chosen[name] == "yes" for name in ("recorded", "selected") if name in chosen},
+            **{name: chosen[name] for name in ("stratum", "order") if name in chosen},
+        }
+
+
+def label_of(data: RunData, name: Any) -> str:
+    return data.schema[name].label if name in data.schema else str(name)
+
+
+@run_view
+def candidates(request: HttpRequest, run: Run) -> HttpResponse:
+    data = runs.open_run(run)
+    form = SearchForm(data, request.GET)
+    found = runs.search_candidates(data, **form.criteria()) if form.is_valid() else []
+    page = Paginator(found, CANDIDATES_A_PAGE).get_page(request.GET.get("page"))
+    names = list(data.groups.columns)
+    context = {
+        "form": form,
+        "page": page,
+        "rows": [
+            row | {"groups": [row["groups"][name] for name in names]}
+            for row in runs.candidate_rows(data, list(page))
+        ],
+        "group_labels": [label_of(data, name) for name in names],
+        "stratum_label": label_of(data, data.settings.by) if data.settings.by else "",
+        "has_scores": data.settings.score is not None,
+        "is_filtered": form.has_changed(),
+    }
+    return render_run(request, run, "audits/candidates.html", "candidates", context)
