@@ -180,6 +180,7 @@ def _confidence(confidence: Row) -> dict[str, Any]:
         **confidence,
         # A model is never quite certain, whatever rounding makes of it.
         "percent": min(round(100 * confidence["level"]), 99),
+        "width": round(200 * (confidence["level"] - 0.5)),
         "right_percent": None if right is None else round(100 * right),
     }
 

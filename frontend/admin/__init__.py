@@ -1,0 +1,1 @@
+from frontend.admin import audits  # noqa: F401

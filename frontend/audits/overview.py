@@ -1,33 +1,35 @@
 """A run's first page: its findings, ranked, and the figures behind them."""
 
-from typing import Any
-
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from audit import reviews
+from audit.fairness.findings.voice import ratio
 from audit.models import Run
+from audit.runs import fairness_results
+from frontend import charts
 from frontend.audits.pages import render_run, reporting, run_view, signed_in
-from frontend.audits.summary import summary_context
+from frontend.audits.summary import Json, summary_context
 
-LEADING_FINDINGS = 5
+LEADING_FINDINGS = 4
+MOST_GROUPS = 14
+VERDICTS = {"adverse": "bad", "inconclusive": "caution", "within": "good"}
+MEASURES = ("fidelity", "stability", "coverage")
 
 
 @run_view
 def overview(request: HttpRequest, run: Run) -> HttpResponse:
-    context: dict[str, Any] = summary_context(run)
-    findings = context["findings"]
-    for finding in findings:
-        finding["evidence"] = (
-            f"{reverse('audits:' + finding['page'], args=[run.pk])}#{finding['anchor']}"
-        )
-    context["leading"], context["further"] = (
-        findings[:LEADING_FINDINGS],
-        findings[LEADING_FINDINGS:],
-    )
-    context["further_open"] = "all" in request.GET
+    context = summary_context(run)
+    findings = [finding | {"evidence": _evidence(run, finding)} for finding in context["findings"]]
+    context |= {
+        "leading": findings[:LEADING_FINDINGS],
+        "further": findings[LEADING_FINDINGS:],
+        "further_open": "all" in request.GET,
+        "impact": [_impact(run, subject) for subject in fairness_results.subjects(run)],
+        "quality": _quality(run) if run.classifier else None,
+    }
     return render_run(request, run, "audits/overview.html", "overview", context)
 
 
@@ -49,3 +51,48 @@ def decide(request: HttpRequest, run: Run) -> HttpResponse:
                 reverse("audits:run", args=[run.pk], query=query, fragment=f"finding-{rank}")
             )
     return redirect("audits:run", run.pk)
+
+
+def _evidence(run: Run, finding: Json) -> str:
+    return reverse(f"audits:{finding['page']}", args=[run.pk], fragment=finding["anchor"])
+
+
+def _impact(run: Run, subject: str) -> charts.Chart:
+    """The groups of single attributes; of many, those with the lowest ratios."""
+    tables, voice = fairness_results.results(run, subject), fairness_results.voice(run, subject)
+    title = "Scores above the median" if voice.scoring else f"Selected by {voice.actor}"
+    if tables.get("adjusted"):
+        title += f", allowing for {voice.names.stratum}"
+    groups = [
+        group
+        for group in tables.get("adjusted") or tables["groups"]
+        if len(group["group"]) == 1 and group["stratum"] is None
+    ]
+    if len(groups) > MOST_GROUPS:
+        title += f": the lowest {MOST_GROUPS} of {len(groups)} groups"
+        groups.sort(key=lambda group: (group["impact_ratio"] is None, group["impact_ratio"]))
+    rows = [
+        {
+            "label": f"{voice.names.label(name)}: {voice.names.value(name, value)}",
+            "note": group["verdict"].capitalize(),
+            "value": group["impact_ratio"],
+            "text": None if group["impact_ratio"] is None else ratio(group["impact_ratio"]),
+            "interval": None if group["verdict"] == "reference" else group["interval"],
+            "tone": VERDICTS.get(group["verdict"], "neutral"),
+        }
+        for group in groups[:MOST_GROUPS]
+        for name, value in group["group"].items()
+    ]
+    highest = max([1, *(row["value"] or 0 for row in rows)])
+    return charts.intervals(
+        rows, title=title, bounds=(0, highest), reference=0.8, reference_label="Four-fifths rule"
+    )
+
+
+def _quality(run: Run) -> list[Json]:
+    from audit.runs.scorecard_results import headline
+
+    return [
+        {"label": kind, "cells": [scores[measure] for measure in MEASURES]}
+        for kind, scores in headline(run).items()
+    ]

@@ -4,7 +4,9 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 
+from audit.fairness.naming import Names
 from audit.models import Run
+from audit.runs import fairness_results
 from audit.runs.sections import load_section
 from explainers.schema import Schema
 from frontend import charts
@@ -25,11 +27,10 @@ def patterns(request: HttpRequest, run: Run) -> HttpResponse:
 
 
 def patterns_context(run: Run) -> Json:
-    found, schema = load_section(run, "patterns"), Schema.from_json(run.schema)
-    labels = {column.name: column.label for column in schema}
-    names = [column["name"] for column in found["columns"]][:MOST_COLUMNS]
-    headings = [labels.get(name, name) for name in names]
-    tabular = [name for name in names if name in schema and schema[name].kind != "text"]
+    found, names = load_section(run, "patterns"), fairness_results.names(run)
+    schema, ranked = names.schema, [column["name"] for column in found["columns"]][:MOST_COLUMNS]
+    headings = [names.label(name) for name in ranked]
+    tabular = [name for name in ranked if name in schema and schema[name].kind != "text"]
     shown = list(dict.fromkeys([*tabular[:PROFILE_COLUMNS], *schema.protected]))
     profiles = [_profile(profile, shown) for profile in found["profiles"]]
     largest = max(
@@ -46,12 +47,12 @@ def patterns_context(run: Run) -> Json:
         "further_columns": max(len(found["columns"]) - MOST_COLUMNS, 0),
         "overall": _overall(found["columns"], headings, schema),
         "words": _words(found["words"]) if found["words"] else None,
-        "by_group": [_shifts(table, headings, labels, largest) for table in found["by_group"]],
-        "profile_labels": [labels[name] for name in shown],
+        "by_group": [_shifts(table, headings, names, largest) for table in found["by_group"]],
+        "profile_labels": [names.label(name) for name in shown],
         "ideal": [profile for profile in profiles if profile["selected"]],
         "turned_down": [profile for profile in profiles if not profile["selected"]],
         "atypical": [_profile(profile, shown) for profile in found["atypical"]],
-        "mixes": [_mix(mix, labels) for mix in found["mix"]],
+        "mixes": [_mix(mix, names) for mix in found["mix"]],
     }
 
 
@@ -77,15 +78,15 @@ def _words(words: list[Json]) -> charts.Chart:
     return charts.bars(rows, title="Words that count most, on average where they occur")
 
 
-def _shifts(table: Json, headings: list[str], labels: dict[str, str], largest: float) -> Json:
+def _shifts(table: Json, headings: list[str], names: Names, largest: float) -> Json:
     def cell(shift: float) -> Json:
         side = "for" if shift > 0 else "against"
         return {"text": _signed(shift), "side": side if abs(shift) > NOTABLE * largest else ""}
 
     groups = table["groups"]
     return {
-        "label": labels.get(table["column"], table["column"]),
-        "groups": groups,
+        "label": names.noun(table["column"]),
+        "groups": [(names.value(table["column"], one["group"]), one["n"]) for one in groups],
         "rows": [
             {"label": heading, "cells": [cell(group["shifts"][at]) for group in groups]}
             for at, heading in enumerate(headings)
@@ -98,10 +99,10 @@ def _profile(profile: Json, shown: list[str]) -> Json:
     return profile | {"values": [profile["fields"].get(name) for name in shown]}
 
 
-def _mix(mix: Json, labels: dict[str, str]) -> charts.Chart:
+def _mix(mix: Json, names: Names) -> charts.Chart:
     rows = [
         {
-            "label": group["group"],
+            "label": names.value(mix["column"], group["group"]),
             "note": f"{count(group['profiles'])} of the profiles",
             "value": group["share"],
             "baseline": group["overall"],
@@ -110,7 +111,7 @@ def _mix(mix: Json, labels: dict[str, str]) -> charts.Chart:
     ]
     return charts.bars(
         rows,
-        title=labels.get(mix["column"], mix["column"]),
+        title=names.label(mix["column"]),
         format="percent",
         bounds=(0, 1),
         baseline_label="Share of all candidates",

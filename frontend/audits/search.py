@@ -9,7 +9,9 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, QueryDict
 
 from audit import runs
+from audit.fairness.naming import Names
 from audit.models import Run
+from audit.runs import fairness_results
 from frontend.audits.pages import render_run, run_view
 
 if TYPE_CHECKING:
@@ -24,24 +26,25 @@ ORDERS = {"": "As in the file", "-probability": "Highest first", "probability": 
 class SearchForm(forms.Form):
     q = forms.CharField(label="Search", required=False, max_length=200, widget=forms.SearchInput)
 
-    def __init__(self, data: RunData, query: QueryDict) -> None:
+    def __init__(self, data: RunData, names: Names, query: QueryDict) -> None:
         super().__init__(query)
-        self.groups = {f"group-{at}": name for at, name in enumerate(data.groups.columns)}
+        self.groups = {f"group-{at}": name for at, name in enumerate(data.settings.protected)}
         self._choice("recorded", "Recorded", DECISIONS)
         if data.classifier:
             self._choice("selected", "By the model", DECISIONS)
         for field, name in self.groups.items():
-            self._category(field, label_of(data, name), data.groups[name])
-        if data.strata is not None:
-            self._category("stratum", label_of(data, data.settings.by), data.strata)
+            self._category(field, names, name, data.groups[name])
+        if data.settings.by:
+            self._category("stratum", names, data.settings.by, data.strata)
         if data.classifier:
             self._choice("order", "Order by score", list(ORDERS.items()))
 
     def _choice(self, name: str, label: str, choices: list[tuple[str, str]]) -> None:
         self.fields[name] = forms.ChoiceField(label=label, choices=choices, required=False)
 
-    def _category(self, name: str, label: str, values: Any) -> None:
-        self._choice(name, label, [ANY, *((value, value) for value in values.cat.categories)])
+    def _category(self, name: str, names: Names, column: str, values: Any) -> None:
+        choices = [(value, names.value(column, value)) for value in values.cat.categories]
+        self._choice(name, names.label(column), [ANY, *choices])
 
     def criteria(self) -> dict[str, Any]:
         chosen = {name: value for name, value in self.cleaned_data.items() if value}
@@ -55,27 +58,30 @@ class SearchForm(forms.Form):
         }
 
 
-def label_of(data: RunData, name: Any) -> str:
-    return data.schema[name].label if name in data.schema else str(name)
-
-
 @run_view
 def candidates(request: HttpRequest, run: Run) -> HttpResponse:
-    data = runs.open_run(run)
-    form = SearchForm(data, request.GET)
+    data, names = runs.open_run(run), fairness_results.names(run)
+    form = SearchForm(data, names, request.GET)
     found = runs.search_candidates(data, **form.criteria()) if form.is_valid() else []
     page = Paginator(found, CANDIDATES_A_PAGE).get_page(request.GET.get("page"))
-    names = list(data.groups.columns)
+    grouping = [*data.settings.protected, *filter(None, [data.settings.by])]
     context = {
         "form": form,
         "page": page,
         "rows": [
-            row | {"groups": [row["groups"][name] for name in names]}
+            row | {"groups": _groups(row, grouping, names)}
             for row in runs.candidate_rows(data, list(page))
         ],
-        "group_labels": [label_of(data, name) for name in names],
-        "stratum_label": label_of(data, data.settings.by) if data.settings.by else "",
+        "group_labels": [names.label(name) for name in grouping],
         "has_scores": data.settings.score is not None,
         "is_filtered": form.has_changed(),
     }
     return render_run(request, run, "audits/candidates.html", "candidates", context)
+
+
+def _groups(row: dict[str, Any], columns: list[str], names: Names) -> list[str]:
+    values = (row["groups"].get(name, row["stratum"]) for name in columns)
+    return [
+        "Unknown" if value is None else names.value(name, value)
+        for name, value in zip(columns, values, strict=True)
+    ]
