@@ -1,7 +1,7 @@
 """Shapley values of any model, from random orders of its columns.
 
-Each background row gets an order of its own, walked forwards and backwards, which is exact for
-interactions of two columns. Some get a second order; the disagreement measures the error.
+Each background row gets orders of its own, walked forwards and backwards, which is exact for
+interactions of two columns. The disagreement between one row's orders measures the error.
 """
 
 import numpy as np
@@ -10,8 +10,8 @@ from scipy import special
 from explainers.arrays import Array, blocks
 from explainers.scoring.scorers import Parts, Scorer
 
-FEWEST_ORDERS = 100
-REPEATED = 40
+STEPS = 3600
+FEWEST_REPEATS = 40
 CELLS = 2_000_000
 
 
@@ -19,15 +19,14 @@ class SampledShapley:
     method = "sampled"
 
     def __init__(self, scorer: Scorer, background: Array, seed: int) -> None:
-        self.scorer = scorer
-        self.background = np.tile(background, (-(-FEWEST_ORDERS // len(background)), 1))
-        count, width = self.background.shape
+        self.scorer, self.background = scorer, background
+        count, width = background.shape
         random = np.random.default_rng(seed)
-        self.repeated = random.permutation(count)[:REPEATED]
+        total = max(STEPS // width, count + FEWEST_REPEATS)
+        self.counts = np.bincount(np.resize(random.permutation(count), total))
         # The orders are the same for every row, so a row's values do not depend on its batch.
-        starts = np.concatenate([np.arange(count), self.repeated])
-        orders = random.permuted(np.tile(np.arange(width), (len(starts), 1)), axis=1)
-        self.starts = np.tile(starts, 2)
+        orders = random.permuted(np.tile(np.arange(width), (total, 1)), axis=1)
+        self.starts = np.tile(np.repeat(np.arange(count), self.counts), 2)
         self.orders = np.concatenate([orders, orders[:, ::-1]])
         self.ranks = self.orders.argsort(axis=1)
 
@@ -40,13 +39,17 @@ class SampledShapley:
             rows = np.arange(block.start, block.stop) + count
             gains = self._gains(parts, levels, outputs, rows)
             pairs = gains.reshape(len(rows), 2, -1, width).mean(axis=1)
-            estimates, again = pairs[:, :count], pairs[:, count:]
-            variance = ((estimates[:, self.repeated] - again) ** 2).mean(axis=1) / 2
-            estimates[:, self.repeated] = (estimates[:, self.repeated] + again) / 2
-            values[block] = estimates.mean(axis=1)
-            errors[block] = np.sqrt(variance * (count - REPEATED / 2)) / count
+            values[block], errors[block] = self._estimate(pairs)
+        return values, errors
+
+    def _estimate(self, pairs: Array) -> tuple[Array, Array]:
+        counts = self.counts
+        means = np.add.reduceat(pairs, counts.cumsum() - counts, axis=1) / counts[:, None]
+        repeats = counts.sum() - len(counts)
+        variance = ((pairs - means.repeat(counts, axis=1)) ** 2).sum(axis=1) / repeats
+        error = np.sqrt(variance * (1 / counts).sum()) / len(counts)
         # A few large disagreements carry the variance, so it is worth fewer degrees of freedom.
-        return values, errors * special.stdtrit(REPEATED / 8, 0.975)
+        return means.mean(axis=1), error * special.stdtrit(repeats / 8, 0.975)
 
     def _gains(self, parts: Parts, levels: Array, outputs: Array, rows: Array) -> Array:
         """What each column adds as a walk turns a background row into each of `rows`."""
