@@ -12,6 +12,7 @@ from django.utils import timezone
 from audit.files import sha256, strict_json
 from audit.models import FindingDecision, Note, Review, Run
 from audit.runs import sections
+from audit.runs.fairness_results import findings
 from explainers.errors import InputError
 
 MOST_CHARACTERS = 20_000
@@ -46,7 +47,7 @@ def decide_finding(
     *, run: Run, finding: str, status: str | None, author: User, reason: str = ""
 ) -> None:
     """Accept or dismiss a finding, or with None take the decision back."""
-    if finding not in [each["key"] for each in sections.load_section(run, "findings") or []]:
+    if finding not in [each["key"] for each in findings(run)]:
         raise InputError(f'This run has no finding "{finding}".')
     if status and status not in FindingDecision.Status:
         raise InputError('A finding is either "accepted" or "dismissed".')

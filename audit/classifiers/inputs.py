@@ -11,6 +11,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from audit.intake.features import ModelInput
 from explainers.errors import InputError
+from explainers.model import branches_of
 
 Inputs = dict[str, ModelInput]
 
@@ -37,7 +38,10 @@ def _inputs(step: Any, names: Sequence[str]) -> Inputs:
     if isinstance(step, Pipeline):
         return _pipeline_inputs([part for _, part in step.steps], names)
     if isinstance(step, ColumnTransformer):
-        return _merged(names, [_inputs(part, read) for part, read in _branches(step, names)])
+        branches = [
+            _inputs(part, [names[at] for at in read]) for part, read, _ in branches_of(step)
+        ]
+        return _merged(names, branches)
     if isinstance(step, FeatureUnion):
         parts = [part for _, part in step.transformer_list if part != "drop"]
         return _merged(names, [_inputs(part, names) for part in parts])
@@ -73,21 +77,10 @@ def _sources(step: Any, names: Sequence[str]) -> list[str]:
     if not isinstance(step, ColumnTransformer):
         return list(names) if _passes_on(step) else []
     sources = [""] * max(place.stop for place in step.output_indices_.values())
-    for label, part, _ in step.transformers_:
-        place = step.output_indices_[label]
-        read = [names[at] for at in step._transformer_to_input_indices[label]]
+    for part, read, place in branches_of(step):
         if _passes_on(part) and place.stop - place.start == len(read):
-            sources[place] = read
+            sources[place] = [names[at] for at in read]
     return sources
-
-
-def _branches(step: ColumnTransformer, names: Sequence[str]) -> list[tuple[Any, list[str]]]:
-    places = step._transformer_to_input_indices
-    return [
-        (part, [names[at] for at in places[label]])
-        for label, part, _ in step.transformers_
-        if part != "drop" and len(places[label])
-    ]
 
 
 def _wrapped(step: Any) -> list[Any]:
@@ -98,16 +91,17 @@ def _wrapped(step: Any) -> list[Any]:
         return [part for part in step.named_estimators_.values() if part != "drop"]
     if type(step).__name__ == "FrozenEstimator":
         return [step.estimator]
+    # `_preprocessor` is where histogram boosting keeps its native categories.
     for attribute in ("best_estimator_", "_preprocessor", "estimator_"):
         inner = getattr(step, attribute, None)
-        if hasattr(inner, "n_features_in_"):
-            return [inner] if attribute != "_preprocessor" else [inner, object()]
+        if getattr(inner, "n_features_in_", -1) == getattr(step, "n_features_in_", None):
+            return [inner]
     return []
 
 
 def _passes_on(step: Any) -> bool:
     if isinstance(step, FunctionTransformer):
-        return step.func is None
+        return step.func is None and not step.validate
     if isinstance(step, SimpleImputer):
         return step.statistics_.dtype == object
     return step is None or step == "passthrough"

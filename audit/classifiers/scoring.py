@@ -10,6 +10,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 from audit.intake.spelling import meaning
 from audit.intake.wording import listed
 from explainers.errors import InputError
+from explainers.model import steady
 
 _ROWS_AT_ONCE = 20_000
 
@@ -17,12 +18,12 @@ _ROWS_AT_ONCE = 20_000
 def favourable_class(model: Any, favourable: Sequence[str]) -> Any:
     """The model's label for the favourable outcome: the file's own word, or else 1, true or yes."""
     classes = np.asarray(model.classes_).tolist()
-    for wanted in (set(map(meaning, favourable)), {"1"}):
-        found = [label for label in classes if meaning(label) in wanted]
-        if len(found) == 1 and (len(classes) == 2 or wanted != {"1"} or not favourable):
-            return found[0]
-        if found:
-            break
+    meanings = [meaning(label) for label in classes]
+    wanted = set(map(meaning, favourable)) & set(meanings)
+    if not wanted and set(meanings) in ({"0", "1"}, {"-1", "1"}):
+        wanted = {"1"}
+    if len(wanted) == 1:
+        return classes[meanings.index(wanted.pop())]
     raise InputError(
         f"The model's classes are {listed(classes)}, and exactly one must be favourable. Train it "
         "on 1 for selected and 0 for rejected, or on the words that --favourable gives."
@@ -39,7 +40,7 @@ def probabilities(model: Any, rows: pd.DataFrame, favourable: Any) -> np.ndarray
         parts = [model.predict_proba(rows.iloc[s : s + _ROWS_AT_ONCE])[:, at] for s in starts]
     except (ValueError, TypeError, KeyError, AttributeError, IndexError) as error:
         raise InputError(_failure(error, rows)) from None
-    scores = np.concatenate(parts).astype(float)
+    scores = steady(np.concatenate(parts))
     if not ((scores >= 0) & (scores <= 1)).all():
         raise InputError("The model gives values that are not probabilities. Fit it again.")
     return scores
@@ -51,8 +52,9 @@ def matching_threshold(scores: np.ndarray, share: float) -> float:
     selected = np.append(np.cumsum(counts[::-1])[::-1], 0)
     at = int(np.abs(selected - share * len(scores)).argmin())
     # Halfway between two scores, so that rounding cannot move anybody across.
-    edges = np.concatenate([[0.0], values, [np.nextafter(1.0, 2.0)]])
-    return float(max((edges[at] + edges[at + 1]) / 2, np.nextafter(edges[at], 2.0) if at else 0))
+    below, above = np.concatenate([[0.0], values, [1.0]])[at : at + 2]
+    halfway = float(steady((below + above) / 2)[0])
+    return halfway if halfway > below else float(above)
 
 
 def performance(scores: np.ndarray, selected: np.ndarray, outcome: np.ndarray) -> dict[str, Any]:

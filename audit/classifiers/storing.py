@@ -11,6 +11,7 @@ from audit.classifiers.scoring import favourable_class, matching_threshold, prob
 from audit.files import save_bytes, sha256
 from audit.frames import load_frame, save_frame
 from audit.models import Case, Classifier
+from explainers.model import steady
 
 
 def store_classifier(
@@ -43,7 +44,7 @@ def store_classifier(
         origin=origin,
         columns=columns,
         favourable=favourable,
-        threshold=threshold,
+        threshold=float(steady(threshold)[0]),
         model_hash=sha256(content),
         details=details or {},
     )

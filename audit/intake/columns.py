@@ -8,7 +8,7 @@ import pandas as pd
 
 from audit.intake.cells import Cells
 from audit.intake.dates import look_like_dates
-from audit.intake.numbers import Numbers
+from audit.intake.numbers import Marks, Numbers
 from audit.intake.settings import ColumnKind
 from audit.intake.spelling import meaning
 from audit.intake.wording import Notice, counted, listed, notice
@@ -40,15 +40,15 @@ def guess_kind(cells: Cells) -> ColumnKind:
     return "text" if is_prose else "category"
 
 
-def read_column(cells: Cells, kind: ColumnKind, decimal: str | None) -> Typed:
+def read_column(cells: Cells, kind: ColumnKind, marks: Marks) -> Typed:
     if kind == "number":
         numbers = Numbers(cells)
-        return Typed(kind, numbers.read(decimal), numbers.unit, _blanks(cells, numbers.blank))
+        return Typed(kind, numbers.read(marks), numbers.unit, _blanks(cells, numbers.blank))
     if kind == "text":
         return Typed(kind, cells.spread(_plain(cells.values.where(~cells.blank, ""))))
     if kind == "date":
         return Typed(kind, as_written(cells))
-    return _read_category(cells, decimal)
+    return _read_category(cells, marks)
 
 
 def as_written(cells: Cells) -> pd.Series:
@@ -99,14 +99,14 @@ def _as_number(text: str) -> float | str:
     return int(number) if number.is_integer() else number
 
 
-def _read_category(cells: Cells, decimal: str | None) -> Typed:
+def _read_category(cells: Cells, marks: Marks) -> Typed:
     blanks = _blanks(cells, cells.blank)
     true, false = cells.matching("true"), cells.matching("false")
     if (true | false).any() and (true | false | cells.blank).all():
         values = pd.Series(true).where(~cells.blank)
         return Typed("category", cells.spread(values), notices=blanks)
     if cells.share(cells.matching(r"-?(0|[1-9]\d{0,14})(\.0)?")) == 1:
-        return Typed("category", Numbers(cells).read(decimal), notices=blanks)
+        return Typed("category", Numbers(cells).read(marks), notices=blanks)
     usual = usual_spellings(cells)
     return Typed("category", cells.spread(usual), notices=blanks + _merges(cells, usual))
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from audit.intake.cells import Cells
 from audit.intake.columns import Typed, as_written, guess_kind, read_as_known, read_column
+from audit.intake.numbers import Marks
 from audit.intake.roles import not_features
 from audit.intake.settings import AuditSettings, ColumnKind, ColumnSettings
 from audit.intake.spelling import meaning
@@ -28,7 +29,7 @@ def type_columns(
     columns: dict[str, Cells],
     settings: AuditSettings,
     inputs: Mapping[str, ModelInput],
-    decimal: str | None,
+    marks: Marks,
 ) -> dict[str, Typed]:
     unread = not_features(settings)
     if settings.task != "binary":
@@ -36,11 +37,11 @@ def type_columns(
     typed = {}
     for name, cells in columns.items():
         if name in inputs:
-            typed[name] = _model_column(cells, settings, inputs[name], decimal)
+            typed[name] = _model_column(cells, settings, inputs[name], marks)
         elif name in unread:
             typed[name] = Typed("category", as_written(cells))
         else:
-            typed[name] = _column(cells, settings, decimal)
+            typed[name] = _column(cells, settings, marks)
     return typed
 
 
@@ -64,17 +65,17 @@ def _declared_kind(name: str, settings: AuditSettings) -> ColumnKind | None:
     return column.kind or ("category" if column.order or name == settings.by else None)
 
 
-def _column(cells: Cells, settings: AuditSettings, decimal: str | None) -> Typed:
+def _column(cells: Cells, settings: AuditSettings, marks: Marks) -> Typed:
     declared = _declared_kind(cells.name, settings)
     kind = declared or guess_kind(cells)
     try:
-        column = read_column(cells, kind, decimal)
+        column = read_column(cells, kind, marks)
     except InputError as error:
         # An audit of the decisions alone does not stop for a column that it can do without.
         if declared or settings.train:
             raise
         doubt = notice("kind", cells.name, f"{error} Until then, it is read as a category.")
-        return replace(read_column(cells, "category", decimal), notices=[doubt])
+        return replace(read_column(cells, "category", marks), notices=[doubt])
     if not declared and kind in ("text", "date"):
         reading = "free text" if kind == "text" else "dates, which a model trained here leaves out"
         column.notices.append(notice("kind", cells.name, f'"{cells.name}" is read as {reading}.'))
@@ -82,7 +83,7 @@ def _column(cells: Cells, settings: AuditSettings, decimal: str | None) -> Typed
 
 
 def _model_column(
-    cells: Cells, settings: AuditSettings, expected: ModelInput, decimal: str | None
+    cells: Cells, settings: AuditSettings, expected: ModelInput, marks: Marks
 ) -> Typed:
     if expected.categories is not None:
         column = read_as_known(cells, expected.categories)
@@ -90,13 +91,13 @@ def _model_column(
         is_number = _declared_kind(cells.name, settings) == "number"
         return replace(column, kind="number") if is_number else column
     if expected.kind == "text":
-        return read_column(cells, "text", decimal)
+        return read_column(cells, "text", marks)
     is_flag = cells.share(cells.matching("true|false|yes|no")) == 1
     if expected.kind == "number" and is_flag:
         return read_as_known(cells, [False, True])
     declared = _declared_kind(cells.name, settings)
     kind = expected.kind or declared or guess_kind(cells)
-    column = read_column(cells, "category" if kind == "date" else kind, decimal)
+    column = read_column(cells, "category" if kind == "date" else kind, marks)
     return replace(column, kind="category") if declared == "category" else column
 
 

@@ -1,10 +1,13 @@
 """Turns CSV, TSV, spreadsheets and Parquet into grids of text."""
 
 import csv
+import math
 import re
 import zipfile
+import zlib
 from collections import Counter
 from collections.abc import Collection
+from contextlib import suppress
 from datetime import date, time
 from io import BytesIO, TextIOWrapper
 from itertools import islice
@@ -24,12 +27,17 @@ from explainers.errors import InputError
 
 TEXT = pd.StringDtype("pyarrow")
 SEPARATORS = ",;\t|"
+# In order of preference.
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 SAMPLE_ROWS = 100
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
 
-def read_delimited(content: bytes, encoding: str, expected: Collection[str]) -> pd.DataFrame:
+def read_delimited(
+    content: bytes, encoding: str, expected: Collection[str]
+) -> tuple[pd.DataFrame, str]:
+    """The cells, and what separates them."""
     encoding = encoding or _encoding(content)
     try:
         samples = {mark: _first_rows(content, encoding, mark) for mark in SEPARATORS}
@@ -54,7 +62,7 @@ def read_delimited(content: bytes, encoding: str, expected: Collection[str]) -> 
     except pd.errors.ParserError as error:
         raise InputError(_parsing_problem(str(error))) from None
     limits.check_shape(*grid.shape)
-    return grid
+    return grid, separator
 
 
 def read_sheets(content: bytes, only: str) -> dict[str, pd.DataFrame]:
@@ -67,11 +75,8 @@ def read_sheets(content: bytes, only: str) -> dict[str, pd.DataFrame]:
             raise InputError(
                 f'There is no sheet "{only}". The sheets are {listed(workbook.sheet_names)}.'
             )
-        return {
-            name: _grid(workbook.get_sheet_by_name(name).to_python(skip_empty_area=False))
-            for name in ([only] if only else workbook.sheet_names)
-        }
-    except (CalamineError, zipfile.error, zipfile.zlib.error, RuntimeError) as error:  # type: ignore[attr-defined]
+        return {name: _grid(workbook, name) for name in ([only] if only else workbook.sheet_names)}
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise InputError(
             f"The workbook cannot be read ({error}). Save it again as XLSX or CSV, "
             "without a password."
@@ -103,9 +108,8 @@ def arrow_as_text(table: pa.Table) -> pd.DataFrame:
 
 
 def _encoding(content: bytes) -> str:
-    found = charset_normalizer.from_bytes(
-        content, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"], threshold=1
-    ).best()
+    fitting = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=math.inf)
+    found = min(fitting, key=lambda match: ENCODINGS.index(match.encoding), default=None)
     if found is None or "\0" in str(found):
         raise InputError(
             "The file is not a table that Evenhand can read. Save it as CSV UTF-8, XLSX or "
@@ -117,13 +121,11 @@ def _encoding(content: bytes) -> str:
 def _first_rows(content: bytes, encoding: str, separator: str) -> list[list[str]]:
     text = TextIOWrapper(BytesIO(content), encoding=encoding, newline="")
     rows: list[list[str]] = []
-    try:
+    # Where one cell runs on and on, the rows before it are enough to judge the separator.
+    with suppress(csv.Error):
         rows.extend(
             islice(csv.reader(text, delimiter=separator, skipinitialspace=True), SAMPLE_ROWS)
         )
-    except csv.Error:
-        # One cell runs on and on. The rows before it are enough to judge the separator.
-        return rows
     return rows
 
 
@@ -166,7 +168,9 @@ def _extent(sheet: bytes) -> tuple[int, int]:
     return last_row, width
 
 
-def _grid(rows: list[list[Any]]) -> pd.DataFrame:
+def _grid(workbook: CalamineWorkbook, name: str) -> pd.DataFrame:
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+    rows = sheet.to_python(skip_empty_area=False)
     return pd.DataFrame([[_cell_text(cell) for cell in row] for row in rows], dtype=TEXT)
 
 

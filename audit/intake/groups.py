@@ -9,7 +9,7 @@ import pandas as pd
 from audit.intake import limits
 from audit.intake.cells import Cells
 from audit.intake.columns import guess_kind, usual_spellings
-from audit.intake.numbers import Numbers
+from audit.intake.numbers import Marks, Numbers
 from audit.intake.settings import ColumnSettings
 from audit.intake.spelling import meaning
 from audit.intake.wording import Notice, listed, notice
@@ -22,10 +22,10 @@ _AGE = re.compile(r"(?<![a-z])age(?![a-z])", re.IGNORECASE)
 
 
 def read_groups(
-    cells: Cells, column: ColumnSettings, decimal: str | None
+    cells: Cells, column: ColumnSettings, marks: Marks
 ) -> tuple[pd.Series, list[Notice]]:
     if column.bands or (column.kind or guess_kind(cells)) == "number":
-        numbers = Numbers(cells).read(decimal)
+        numbers = Numbers(cells).read(marks)
         if cuts := sorted(set(column.bands)):
             return _banded(numbers, cuts), []
         if (cut := _default_cut(cells.name, numbers)) is not None:

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from audit.intake.cells import Cells
+from audit.intake.settings import FileSettings
+from audit.intake.tables import Table
 
 _UNITS = "$€£¥₹%"
 _SPACES = " \xa0\u202f'’"
@@ -19,6 +21,14 @@ def _pattern(decimal: str, thousands: str) -> str:
 
 
 _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+
+
+@dataclass(frozen=True)
+class Marks:
+    """How a file writes numbers: its decimal mark if known, or else the marks not to guess at."""
+
+    decimal: str | None = None
+    doubtful: str = ","
 
 
 @dataclass(frozen=True)
@@ -72,31 +82,31 @@ class Numbers:
             raise self.cells.problem(odd, f"is in {units[1]}, and others in {units[0]}. Use one.")
         return "".join(units)
 
-    def read(self, file_mark: str | None) -> pd.Series:
-        """A number for each row. `file_mark` is the decimal mark that the rest of the file uses."""
+    def read(self, marks: Marks) -> pd.Series:
+        """A number for each row."""
         if self.stray.any():
             raise self.cells.problem(
                 self.stray,
                 "is not a number, though the column holds numbers. Correct it, declare it blank "
                 "(--blank), or make the column a category (--category).",
             )
-        mark = self._decimal_mark(file_mark)
+        mark = self._decimal_mark(marks)
         text = self.bare.str.replace(f"[{_other(mark)}{_SPACES}]", "", regex=True)
         text = text.str.replace(",", ".", regex=False).str.lstrip("+").where(self.valid)
         numbers = text.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
         whole = (numbers == np.round(numbers)).all() and (np.abs(numbers) < 2**53).all()
         return self.cells.spread(numbers.astype(np.int64) if whole else numbers)
 
-    def _decimal_mark(self, file_mark: str | None) -> str:
-        marks = self.evident_marks
-        if len(marks) == 2:
+    def _decimal_mark(self, marks: Marks) -> str:
+        evident = self.evident_marks
+        if len(evident) == 2:
             raise self.cells.problem(
                 self.fits[","] & ~self.fits["."],
                 "has a decimal comma, while other values have a decimal point. Use one of them.",
             )
-        if mark := marks[0] if marks else file_mark:
+        if mark := evident[0] if evident else marks.decimal:
             return mark
-        doubtful = self.valid & self.bare.str.contains(",", regex=False).to_numpy(bool)
+        doubtful = self.valid & self.bare.str.contains(f"[{marks.doubtful}]").to_numpy(bool)
         if doubtful.any():
             raise self.cells.problem(
                 doubtful,
@@ -105,14 +115,19 @@ class Numbers:
         return "."
 
 
-def file_decimal_mark(columns: Iterable[Cells]) -> str | None:
-    """The decimal mark of the columns that leave no doubt, if they agree."""
-    marks: set[str] = set()
+def file_marks(table: Table, columns: Iterable[Cells], settings: FileSettings) -> Marks:
+    """The user's decimal mark, or else that of the columns that leave no doubt, if they agree."""
+    if settings.decimal or table.typed:
+        return Marks(settings.decimal or ".")
+    evident: set[str] = set()
     for cells in columns:
         if cells.matching(r"[^a-z]*[.,][^a-z]*").any():
             numbers = Numbers(cells)
-            marks.update(() if numbers.stray.any() else numbers.evident_marks)
-    return marks.pop() if len(marks) == 1 else None
+            evident.update(() if numbers.stray.any() else numbers.evident_marks)
+    # Semicolons come from countries in which a point may set the thousands apart.
+    return Marks(
+        evident.pop() if len(evident) == 1 else None, ".," if table.separator == ";" else ","
+    )
 
 
 def _other(mark: str) -> str:

@@ -11,7 +11,7 @@ from audit.intake.cells import Cells
 from audit.intake.columns import Typed, as_written
 from audit.intake.features import ModelInput, describe, type_columns
 from audit.intake.groups import read_groups, read_strata, resolve_reference
-from audit.intake.numbers import file_decimal_mark
+from audit.intake.numbers import Marks, file_marks
 from audit.intake.roles import match_columns
 from audit.intake.selection import Selection, select
 from audit.intake.settings import AuditSettings
@@ -50,15 +50,15 @@ def prepare(
     inputs = inputs or {}
     cells, settings = match_columns(table.cells, settings, inputs)
     columns = _columns(cells, settings)
-    decimal = settings.decimal or table.decimal or file_decimal_mark(columns.values())
-    selection = select(columns, settings, decimal)
-    all_groups, group_notices = _groups(columns, settings, decimal)
+    marks = file_marks(table, columns.values(), settings)
+    selection = select(columns, settings, marks)
+    all_groups, group_notices = _groups(columns, settings, marks)
     groups = _among(all_groups, selection)
     reference = resolve_reference(settings.reference, groups.filter(settings.protected))
     if not selection.audited.all():
         columns = _columns(cells[selection.audited], settings)
 
-    typed = type_columns(columns, settings, inputs, decimal)
+    typed = type_columns(columns, settings, inputs, marks)
     schema = describe(typed, settings, inputs)
     outcomes = {name: values[selection.audited] for name, values in selection.outcomes.items()}
     suspects = _suspects(typed, schema, settings, outcomes.get("recorded"), inputs)
@@ -93,11 +93,11 @@ def _columns(cells: pd.DataFrame, settings: AuditSettings) -> dict[str, Cells]:
 
 
 def _groups(
-    columns: dict[str, Cells], settings: AuditSettings, decimal: str | None
+    columns: dict[str, Cells], settings: AuditSettings, marks: Marks
 ) -> tuple[pd.DataFrame, list[Notice]]:
     groups, notices = {}, []
     for name in settings.protected:
-        groups[name], banding = read_groups(columns[name], settings.column(name), decimal)
+        groups[name], banding = read_groups(columns[name], settings.column(name), marks)
         notices += banding
     if settings.by:
         groups[settings.by] = read_strata(columns[settings.by], settings.column(settings.by))

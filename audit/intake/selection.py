@@ -7,7 +7,7 @@ import pandas as pd
 
 from audit.intake.cells import Cells
 from audit.intake.dates import read_dates
-from audit.intake.numbers import Numbers
+from audit.intake.numbers import Marks, Numbers
 from audit.intake.outcomes import blank_notice, read_statuses
 from audit.intake.settings import AuditSettings
 from audit.intake.wording import Notice, notice
@@ -32,12 +32,12 @@ class Selection:
         self.audited = self.audited & ~rows
 
 
-def select(columns: dict[str, Cells], settings: AuditSettings, decimal: str | None) -> Selection:
+def select(columns: dict[str, Cells], settings: AuditSettings, marks: Marks) -> Selection:
     selection = Selection(np.ones(len(next(iter(columns.values())).codes), dtype=bool))
     _keep_period(selection, columns, settings)
     _read_stages(selection, columns, settings)
     if settings.score:
-        selection.outcomes["score"] = Numbers(columns[settings.score]).read(decimal).to_numpy(float)
+        selection.outcomes["score"] = Numbers(columns[settings.score]).read(marks).to_numpy(float)
     if settings.task == "binary" and settings.decision:
         _read_decisions(selection, columns[settings.decision], settings)
     elif settings.task == "binary" and settings.score:

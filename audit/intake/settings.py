@@ -179,7 +179,10 @@ class AuditSettings(FileSettings):
 SettingsT = TypeVar("SettingsT", bound=FileSettings)
 
 
-def parse_settings(data: Mapping[str, Any]) -> AuditSettings:
+def parse_settings(data: Mapping[str, Any], *, model: str | None = None) -> AuditSettings:
+    """`model` is the name of the model file that came with the settings; "" says that none did."""
+    if model is not None and isinstance(data, Mapping):
+        data = {**data, "model": model or None}
     return _validated(AuditSettings, data)
 
 

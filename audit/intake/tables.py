@@ -28,8 +28,9 @@ class Table:
     cells: pd.DataFrame
     sheets: list[str] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
+    separator: str = ""
     # In Parquet or a data frame, 1.234 is beyond doubt.
-    decimal: str | None = None
+    typed: bool = False
 
 
 def read_table(
@@ -52,8 +53,8 @@ def read_table(
         grid = _chosen_sheet(sheets, wanted)
         table = replace(_table_in(grid, settings.header_row, wanted), sheets=list(sheets))
     else:
-        grid = formats.read_delimited(content, settings.encoding, wanted)
-        table = _table_in(grid, settings.header_row, wanted)
+        grid, separator = formats.read_delimited(content, settings.encoding, wanted)
+        table = replace(_table_in(grid, settings.header_row, wanted), separator=separator)
     if table.cells.empty:
         raise InputError(f"{name} is empty: it has no rows below a header.")
     return table
@@ -65,7 +66,7 @@ def table_from_frame(frame: pd.DataFrame) -> Table:
 
 def _typed_table(cells: pd.DataFrame) -> Table:
     cells = cells.set_axis(cells.index + 1).set_axis(_names(list(cells.columns)), axis=1)
-    return Table(cells[_filled(cells).any(axis=1)], decimal=".")
+    return Table(cells[_filled(cells).any(axis=1)], typed=True)
 
 
 def _chosen_sheet(sheets: dict[str, pd.DataFrame], wanted: set[str]) -> pd.DataFrame:
@@ -127,7 +128,7 @@ def _footer(last_rows: pd.DataFrame, width: int) -> list[int]:
     for number, row in last_rows.iloc[:0:-1].iterrows():
         cells = [text for text in map(folded, row) if text]
         is_note = len(cells) == 1 and width > 2 and bool(folded(row.iloc[0])) and " " in cells[0]
-        is_total = _TOTAL.match(cells[0]) and (len(cells) < width or " " not in cells[0])
+        is_total = _TOTAL.match(cells[0]) and not any(map(str.isalpha, "".join(cells[1:])))
         if not (is_note or is_total):
             break
         footer.insert(0, number)

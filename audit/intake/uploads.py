@@ -12,7 +12,7 @@ from audit.files import delete_folder, load_bytes, save_bytes
 from audit.intake import limits
 from audit.intake.cells import Cells
 from audit.intake.columns import Typed, guess_kind, read_column, usual_spellings
-from audit.intake.numbers import file_decimal_mark
+from audit.intake.numbers import Marks, file_marks
 from audit.intake.screening import header_words, is_id, is_name
 from audit.intake.settings import FileSettings
 from audit.intake.tables import read_table
@@ -72,12 +72,12 @@ def preview(upload: Upload, settings: FileSettings | None = None) -> dict[str, A
     content, model = upload_contents(upload)
     table = read_table(content, upload.file_name, settings)
     columns = [Cells.of(column, settings.blank) for _, column in table.cells.items()]
-    decimal = settings.decimal or table.decimal or file_decimal_mark(columns)
+    marks = file_marks(table, columns, settings)
     return {
         "rows": len(table.cells),
         "sheets": table.sheets,
         "model_columns": [] if model is None else _model_columns(model, upload.model_name),
-        "columns": _with_single_roles([_column(cells, decimal) for cells in columns]),
+        "columns": _with_single_roles([_column(cells, marks) for cells in columns]),
         "head": table.cells.head(10).to_numpy().tolist(),
     }
 
@@ -89,12 +89,12 @@ def _model_columns(content: bytes, name: str) -> list[str]:
     return list(model_inputs(load_model(content, name)))
 
 
-def _column(cells: Cells, decimal: str | None) -> dict[str, Any]:
+def _column(cells: Cells, marks: Marks) -> dict[str, Any]:
     kind, problem = guess_kind(cells), ""
     try:
-        column = read_column(cells, kind, decimal)
+        column = read_column(cells, kind, marks)
     except InputError as error:
-        column, problem = read_column(cells, "category", decimal), str(error)
+        column, problem = read_column(cells, "category", marks), str(error)
     distinct = column.values.nunique()
     values = _values(cells) if distinct <= _MOST_LISTED_VALUES else []
     return {

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from audit.lazy import lazy_names
 
 if TYPE_CHECKING:
-    from audit.runs.candidates import candidate_rows, search_candidates
+    from audit.runs.candidates import candidate_rows, candidate_values, search_candidates
     from audit.runs.data import RunData, open_run
     from audit.runs.lifecycle import delete_case, start_run
     from audit.runs.submission import audit_file, audit_upload
@@ -13,7 +13,7 @@ else:
     __getattr__ = lazy_names(
         __name__,
         {
-            "candidates": ["candidate_rows", "search_candidates"],
+            "candidates": ["candidate_rows", "candidate_values", "search_candidates"],
             "data": ["RunData", "open_run"],
             "lifecycle": ["delete_case", "start_run"],
             "submission": ["audit_file", "audit_upload"],
@@ -25,6 +25,7 @@ __all__ = [
     "audit_file",
     "audit_upload",
     "candidate_rows",
+    "candidate_values",
     "delete_case",
     "open_run",
     "search_candidates",

@@ -54,9 +54,11 @@ def search_candidates(
     return positions
 
 
-def candidate_rows(data: RunData, positions: Sequence[int] | np.ndarray) -> list[dict[str, Any]]:
+def candidate_rows(
+    data: RunData, positions: Sequence[int] | np.ndarray, *, explained: bool = False
+) -> list[dict[str, Any]]:
     at = np.asarray(positions, dtype=int)
-    columns = {
+    columns: dict[str, list[Any]] = {
         "position": at.tolist(),
         "id": _values(data.ids, at),
         "recorded": _values(data.recorded, at),
@@ -66,10 +68,12 @@ def candidate_rows(data: RunData, positions: Sequence[int] | np.ndarray) -> list
         "stratum": _values(data.strata, at),
         "groups": _records(data.groups, at),
     }
+    if explained:
+        columns["explanation"] = data.records(at) if data.classifier else _values(None, at)
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def candidate_fields(data: RunData, position: int) -> dict[str, Any]:
+def candidate_values(data: RunData, position: int) -> dict[str, Any]:
     """The candidate's value in each column that a model may read; None where blank."""
     return _records(data.frame[data.schema.names], np.array([position]))[0]
 

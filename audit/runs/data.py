@@ -160,7 +160,6 @@ class RunData:
         """Its ids are positions, as text."""
         from explainers import Explainer
 
-        known = self.truth is not None and not np.isnan(self.truth).any()
         return Explainer(
             self.model,
             self.frame[self.schema.names],
@@ -168,8 +167,8 @@ class RunData:
             favourable=self._classifier.favourable,
             threshold=self._classifier.threshold,
             held_out=self.held_out,
-            outcomes=self.truth == 1 if known else self.recorded,
-            ids=np.arange(self.size).astype(str).tolist(),
+            outcomes=self.recorded if self.truth is None else self.truth,
+            ids=range(self.size),
             seed=self.run.seed,
             backend=self.settings.backend,
             state=self.section("explainer"),

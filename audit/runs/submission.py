@@ -62,7 +62,7 @@ def audit_upload(*, upload: Upload, settings: AuditSettings) -> Run:
     run = audit_file(
         name=upload.file_name,
         content=content,
-        settings=parse_settings(settings.to_json() | {"model": upload.model_name or None}),
+        settings=parse_settings(settings.to_json(), model=upload.model_name),
         model_content=model_content,
         owner=upload.owner,
     )

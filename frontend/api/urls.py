@@ -1,4 +1,12 @@
-from django.urls import URLPattern
+from django.urls import path
+from drf_spectacular.views import SpectacularAPIView
+
+from frontend.api import audits
+from frontend.api.index import index
 
 app_name = "api"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("", index, name="index"),
+    path("schema/", SpectacularAPIView.as_view(), name="schema"),
+    *audits.urlpatterns,
+]

@@ -11,6 +11,7 @@ from audit.intake import limits
 from audit.intake.settings import AuditSettings, parse_settings, read_schema_file
 from audit.models import Run
 from audit.runs import sections
+from audit.runs.fairness_results import findings
 from evenhand.management.base import EvenhandCommand
 from evenhand.management.progress import wait_for
 from explainers.errors import InputError
@@ -36,7 +37,7 @@ class Command(EvenhandCommand):
     def handle(self, *args: Any, file: Path, out: Path, **options: Any) -> None:
         given = _given_settings(options)
         model = Path(given["model"]) if given.get("model") else None
-        settings = parse_settings(given | {"model": model and model.name})
+        settings = parse_settings(given, model=model.name if model else "")
         _check_writable(out)
         run = runs.audit_file(
             name=file.name,
@@ -57,7 +58,7 @@ class Command(EvenhandCommand):
         for warning in run.case.warnings:
             self.stderr.write(f"Warning: {warning['message']}", style_func=str)
         self.stdout.write(f"Audited {run.case.candidates:,} of {run.case.rows:,} rows.")
-        for finding in (sections.load_section(run, "findings") or [])[:5]:
+        for finding in findings(run)[:5]:
             self.stdout.write(f"- {finding['title']}")
         self.stdout.write(f"Wrote {', '.join(written)} to {out}.")
 

@@ -1,0 +1,30 @@
+"""The audit API. Each endpoint parses, authorises, calls one function and presents the result."""
+
+from django.urls import path
+from rest_framework.routers import SimpleRouter
+
+from frontend.api.audits.base import ID
+from frontend.api.audits.candidates import CandidateViewSet
+from frontend.api.audits.cases import CaseViewSet, UploadViewSet
+from frontend.api.audits.reviews import ReviewViewSet
+from frontend.api.audits.runs import RunViewSet
+
+router = SimpleRouter()
+router.register("uploads", UploadViewSet, "upload")
+router.register("cases", CaseViewSet, "case")
+router.register("runs", RunViewSet, "run")
+router.register(f"runs/(?P<run_id>{ID})/candidates", CandidateViewSet, "candidate")
+
+urlpatterns = [
+    *router.urls,
+    *(
+        path(f"runs/<int:run_id>/review/{rest}", ReviewViewSet.as_view({method: handler}))
+        for rest, method, handler in (
+            ("", "get", "retrieve"),
+            ("notes/", "post", "add_note"),
+            ("notes/<int:note_id>/", "delete", "delete_note"),
+            ("decisions/", "post", "decide"),
+            ("sign-off/", "post", "sign_off"),
+        )
+    ),
+]

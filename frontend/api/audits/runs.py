@@ -1,0 +1,117 @@
+"""Runs: starting one from a file, watching it, and its results."""
+
+from typing import Any
+
+from django.db.models import Count, QuerySet
+from django.http import Http404, HttpResponse, StreamingHttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema, extend_schema_view
+from rest_framework.decorators import action
+from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from audit import access, jobs, runs
+from audit.files import load_bytes
+from audit.intake.settings import parse_settings
+from audit.models import Run
+from audit.runs import fairness_results, sections
+from frontend.api.audits.base import AuditViewSet, posted_files, validated
+from frontend.api.audits.serializers import FilesSerializer, RunFilterSerializer, RunSerializer
+
+LIST_OF_TEXT = {"type": "array", "items": {"type": "string"}}
+LIST_OF_OBJECTS = {"type": "array", "items": {"type": "object"}}
+
+
+def with_progress(queryset: QuerySet[Run]) -> QuerySet[Run]:
+    counts = {"jobs": Count("batch__jobs"), "jobs_done": Count("batch__jobs__finished_at")}
+    return queryset.annotate(**counts).order_by("-pk")
+
+
+def run_response(run: Run, status: int = 200) -> Response:
+    return Response(RunSerializer(with_progress(Run.objects.all()).get(pk=run.pk)).data, status)
+
+
+@extend_schema_view(list=extend_schema(parameters=[RunFilterSerializer]))
+class RunViewSet(ListModelMixin, RetrieveModelMixin, AuditViewSet):
+    """Audits. Poll one until its state is no longer running."""
+
+    serializer_class = RunSerializer
+    parser_classes = [MultiPartParser]
+
+    def get_queryset(self) -> QuerySet[Run]:
+        visible = with_progress(access.runs_visible_to(self.user))
+        wanted = validated(RunFilterSerializer, self.request.query_params)
+        lookups = {"case": "case", "state": "batch__state"}
+        return visible.filter(**{lookups[name]: value for name, value in wanted.items()})
+
+    @extend_schema(request=FilesSerializer, responses={201: RunSerializer})
+    def create(self, request: Request) -> Response:
+        """Audit a file, as `evenhand audit` does. A mistake gives 400 and stores nothing."""
+        files = posted_files(request)
+        settings = parse_settings(files.pop("settings"), model=files.pop("model_name"))
+        return run_response(runs.audit_file(**files, settings=settings, owner=self.user), 201)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def cancel(self, request: Request, pk: str) -> Response:
+        """Stop a run. What is done is kept for a retry."""
+        run = self.get_object()
+        jobs.cancel(run.batch)
+        return run_response(run)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def retry(self, request: Request, pk: str) -> Response:
+        """Go on with a failed or cancelled run."""
+        run = self.get_object()
+        jobs.retry(run.batch)
+        return run_response(run)
+
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    @action(detail=True)
+    def summary(self, request: Request, pk: str) -> Response:
+        """What audit.json holds."""
+        return self._section("summary")
+
+    @extend_schema(responses={200: LIST_OF_OBJECTS})
+    @action(detail=True, pagination_class=None)
+    def findings(self, request: Request, pk: str) -> Response:
+        """The findings, the weightiest first."""
+        return Response(fairness_results.findings(self.finished_run()))
+
+    @extend_schema(operation_id="runs_sections_list", responses={200: LIST_OF_TEXT})
+    @action(detail=True, url_path="sections", url_name="sections", pagination_class=None)
+    def section_names(self, request: Request, pk: str) -> Response:
+        """The names of the sections, which hold all that the auditor's pages show."""
+        return Response(sections.section_names(self.finished_run()))
+
+    @extend_schema(responses=OpenApiTypes.ANY)
+    @action(detail=True, url_path=r"sections/(?P<name>[^/]+)")
+    def section(self, request: Request, pk: str, name: str) -> Response:
+        """One section, such as the scorecard."""
+        return self._section(name)
+
+    @extend_schema(responses={(200, "application/jsonl"): OpenApiTypes.BINARY})
+    @action(detail=True)
+    def explanations(self, request: Request, pk: str) -> Any:
+        """explanations.jsonl: a line for each candidate."""
+        if not (paths := sections.chunk_paths(self.finished_run())):
+            raise Http404("This run has no model, so it has no explanations.")
+        return StreamingHttpResponse(map(load_bytes, paths), content_type="application/jsonl")
+
+    @extend_schema(responses={(200, "text/html"): OpenApiTypes.STR})
+    @action(detail=True)
+    def report(self, request: Request, pk: str) -> Any:
+        """report.html, which needs nothing beside it."""
+        from frontend.audits.report import render_report
+
+        disposition = {"Content-Disposition": 'attachment; filename="report.html"'}
+        return HttpResponse(render_report(self.finished_run()), headers=disposition)
+
+    def _section(self, name: str) -> Response:
+        run = self.finished_run()
+        if name not in sections.section_names(run):
+            raise Http404("This run has no such section.")
+        return Response(sections.load_section(run, name))

@@ -1,0 +1,127 @@
+"""The shapes of the audit API's requests and answers."""
+
+from typing import Any, get_args
+
+from rest_framework import serializers
+
+from audit.intake.settings import Family
+from audit.models import Case, Classifier, FindingDecision, Note, Review, Run, Upload
+
+
+class Plain(serializers.Serializer[Any]):
+    """A shape without a model."""
+
+
+class ClassifierSerializer(serializers.ModelSerializer[Classifier]):
+    class Meta:
+        model = Classifier
+        fields = ["id", "name", "origin", "columns", "threshold", "model_hash", "details"]
+
+
+class CaseSerializer(serializers.ModelSerializer[Case]):
+    owner = serializers.CharField(source="owner.username", read_only=True, allow_null=True)
+    members: Any = serializers.SlugRelatedField(slug_field="username", many=True, read_only=True)
+    classifiers = ClassifierSerializer(many=True, read_only=True)
+
+    class Meta:
+        model = Case
+        exclude = ["key"]
+
+
+class RunSerializer(serializers.ModelSerializer[Run]):
+    classifier = ClassifierSerializer(read_only=True, allow_null=True)
+    state = serializers.CharField(read_only=True, help_text="running, done, failed or cancelled.")
+    error = serializers.CharField(source="batch.error", read_only=True)
+    jobs = serializers.IntegerField(read_only=True)
+    jobs_done = serializers.IntegerField(read_only=True)
+
+    class Meta:
+        model = Run
+        exclude = ["key", "batch", "started_by", "schema", "chunk_size", "sealed_sections"]
+
+
+class UploadSerializer(serializers.ModelSerializer[Upload]):
+    class Meta:
+        model = Upload
+        fields = ["id", "file_name", "model_name", "created_at"]
+
+
+class FilesSerializer(Plain):
+    file = serializers.FileField(allow_empty_file=True, help_text="CSV, TSV, XLSX or Parquet.")
+    model = serializers.FileField(required=False, help_text="A skops file.")
+    settings = serializers.CharField(
+        default="{}", trim_whitespace=False, help_text="JSON or YAML, as in a schema file."
+    )
+
+
+class RerunSerializer(Plain):
+    name = serializers.CharField(required=False, max_length=200)
+    classifier = serializers.IntegerField(required=False, min_value=1, max_value=2**62)
+    train = serializers.ChoiceField(get_args(Family), default=None, allow_null=True)
+    threshold = serializers.FloatField(required=False)
+    backend = serializers.CharField(required=False)
+    seed = serializers.IntegerField(required=False)
+
+
+class MemberSerializer(Plain):
+    username = serializers.CharField(max_length=150)
+
+
+class RunFilterSerializer(Plain):
+    case = serializers.IntegerField(required=False, min_value=1, max_value=2**62)
+    state = serializers.ChoiceField(["running", "done", "failed", "cancelled"], required=False)
+
+
+class CandidateFilterSerializer(Plain):
+    search = serializers.CharField(default="", allow_blank=True, max_length=200)
+    selected = serializers.BooleanField(default=None, allow_null=True, help_text="By the model.")
+    recorded = serializers.BooleanField(default=None, allow_null=True, help_text="In the file.")
+    group = serializers.ListField(
+        child=serializers.RegexField("="), default=list, help_text="COLUMN=VALUE; may repeat."
+    )
+    stratum = serializers.CharField(default=None)
+    order = serializers.ChoiceField(["position", "probability", "-probability"], default="position")
+    explanations = serializers.BooleanField(default=False, help_text="Include each one's record.")
+
+
+class CandidateSerializer(Plain):
+    position = serializers.IntegerField(help_text="Among the audited rows, from 0.")
+    id = serializers.CharField(help_text="As written in the file, so it may repeat.")
+    recorded = serializers.BooleanField()
+    selected = serializers.BooleanField(allow_null=True)
+    probability = serializers.FloatField(allow_null=True)
+    score = serializers.FloatField(allow_null=True)
+    stratum = serializers.CharField(allow_null=True)
+    groups = serializers.DictField(child=serializers.CharField(allow_null=True))
+    explanation = serializers.DictField(
+        required=False, allow_null=True, help_text="A line of explanations.jsonl."
+    )
+    values = serializers.DictField(required=False, help_text="Given for a single candidate.")
+
+
+class NoteSerializer(serializers.ModelSerializer[Note]):
+    class Meta:
+        model = Note
+        fields = ["id", "text", "author_name", "created_at"]
+        read_only_fields = ["author_name"]
+
+
+class DecisionSerializer(serializers.ModelSerializer[FindingDecision]):
+    status = serializers.ChoiceField(
+        FindingDecision.Status.choices, allow_null=True, help_text="null takes a decision back."
+    )
+
+    class Meta:
+        model = FindingDecision
+        fields = ["finding", "status", "reason", "author_name", "decided_at"]
+        read_only_fields = ["author_name"]
+
+
+class ReviewSerializer(serializers.ModelSerializer[Review]):
+    notes = NoteSerializer(many=True, read_only=True)
+    decisions = DecisionSerializer(many=True, read_only=True)
+
+    class Meta:
+        model = Review
+        fields = ["notes", "decisions", "conclusion", "signed_by", "signed_at", "record_hash"]
+        read_only_fields = ["signed_by", "signed_at", "record_hash"]

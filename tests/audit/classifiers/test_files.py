@@ -1,0 +1,98 @@
+"""Loading a model runs no code from its file, and follows no index out of a tree."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.ensemble import (
+    GradientBoostingClassifier,
+    HistGradientBoostingClassifier,
+    RandomForestClassifier,
+)
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from sklearn.tree import DecisionTreeClassifier
+
+from audit.classifiers.files import dump_model, load_model
+from explainers.errors import InputError
+
+X = pd.DataFrame({"a": np.arange(80) % 4, "b": np.arange(80.0)})
+Y = X["a"].isin([0, 2])
+
+
+def boosting():
+    return HistGradientBoostingClassifier(max_iter=2, categorical_features=["a"])
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize(
+    "model",
+    [
+        boosting(),
+        RandomForestClassifier(2),
+        GradientBoostingClassifier(n_estimators=2),
+        MLPClassifier((2,), max_iter=2),
+        CalibratedClassifierCV(LogisticRegression(), cv=2),
+        GridSearchCV(LogisticRegression(), {"C": [1]}, cv=2),
+        KNeighborsClassifier(algorithm="brute"),
+    ],
+    ids=lambda model: type(model).__name__,
+)
+def test_usual_models_come_back_the_same(model):
+    loaded = load_model(dump_model(model.fit(X, Y)))
+    np.testing.assert_array_equal(loaded.predict_proba(X), model.predict_proba(X))
+
+
+def test_a_pickle_is_refused_with_the_line_that_converts_it():
+    with pytest.raises(InputError, match=r"is a pickle.*skops\.io\.dump\(joblib\.load"):
+        load_model(pickle.dumps(LogisticRegression()), "model.skops")
+
+
+def test_other_code_is_refused_by_name():
+    model = make_pipeline(FunctionTransformer(boosting), LogisticRegression())
+    with pytest.raises(InputError, match=r"does not run: .*boosting"):
+        load_model(dump_model(model))
+
+
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [
+        ("left_child", 10**6),
+        ("right_child", 0),
+        ("right_child", -1),
+        ("feature", 2),
+        ("feature", -1),
+    ],
+)
+def test_a_tree_that_points_outside_itself_is_refused(field, value):
+    model = RandomForestClassifier(2, random_state=0).fit(X, Y)
+    tree = model.estimators_[1].tree_
+    state = tree.__getstate__()
+    state["nodes"] = state["nodes"].copy()
+    state["nodes"][field][0] = value
+    tree.__setstate__(state)
+    with pytest.raises(InputError, match="point outside"):
+        load_model(dump_model(make_pipeline(model)))
+
+
+@pytest.mark.parametrize(
+    ("field", "value"), [("left", 10**6), ("right", 0), ("feature_idx", 2), ("bitset_idx", 99)]
+)
+def test_a_boosted_tree_that_points_outside_itself_is_refused(field, value):
+    model = boosting().fit(X, Y)
+    model._predictors[1][0].nodes[field][0] = value
+    with pytest.raises(InputError, match="point outside"):
+        load_model(dump_model(model))
+
+
+def test_a_tree_cannot_read_more_columns_than_its_model_checks_for():
+    model = DecisionTreeClassifier().fit(X, X["b"] > 9)
+    model.n_features_in_ = 1
+    with pytest.raises(InputError, match="point outside"):
+        load_model(dump_model(model))
