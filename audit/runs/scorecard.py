@@ -1,0 +1,73 @@
+"""The jobs that score a run's explanations: each chunk of candidates, then the scorecard."""
+
+from typing import Any
+
+import numpy as np
+
+from audit.jobs import Work
+from audit.models import Classifier
+from audit.runs import scorecard_results as results
+from audit.runs.data import RunData, open_run
+from audit.runs.fairness_results import PROXIES
+from explainers.quality.bench import Bench
+from explainers.quality.scorecard import Scorecard, joined
+from explainers.quality.similarity import Similarity
+
+# The scorecard waits for the fairness jobs, which find the proxies.
+SCORING, COMPLETING = 2, 8
+
+
+def plan(data: RunData) -> list[Work]:
+    run = {"run_id": data.run.pk}
+    return [
+        *(
+            Work(f"{__name__}.score_chunk", run | {"chunk": chunk}, key=str(chunk), stage=SCORING)
+            for chunk in _chunks(data)
+        ),
+        Work(f"{__name__}.complete", run, stage=COMPLETING),
+    ]
+
+
+def summary(data: RunData) -> dict[str, Any] | None:
+    return results.headline(data.run)
+
+
+def score_chunk(run_id: int, chunk: int) -> None:
+    data = open_run(run_id)
+    positions = np.arange(data.size)[chunk * results.CHUNK_SIZE :][: results.CHUNK_SIZE]
+    scores = _scorecard(data, Similarity(), positions).own_scores(positions)
+    data.save_section(
+        results.own_section(chunk),
+        {name: np.where(np.isnan(s), None, s.round(4)).tolist() for name, s in scores.items()},
+    )
+
+
+def complete(run_id: int) -> None:
+    data = open_run(run_id)
+    own = joined([data.section(results.own_section(chunk)) for chunk in _chunks(data)])
+    data.save_section(results.SECTION, _scorecard(data, Similarity()).complete(own=own))
+
+
+def _chunks(data: RunData) -> range:
+    return range(-(-data.size // results.CHUNK_SIZE))
+
+
+def _scorecard(
+    data: RunData, similarity: Similarity, positions: np.ndarray | None = None
+) -> Scorecard:
+    """A scorecard that knows the stored explanations of its pool, its sample and `positions`."""
+    assert data.classifier is not None
+    proxies = (data.section(PROXIES) or {}).get("proxies", [])
+    bench = Bench(
+        data.explainer,
+        similarity=similarity,
+        groups=data.groups,
+        proxies=[proxy["column"] for proxy in proxies],
+        job_relevant=data.settings.job_relevant,
+        retrainable=data.can_refit or data.classifier.origin == Classifier.Origin.BUNDLED,
+        probabilities=data.probabilities,
+    )
+    card = Scorecard(bench)
+    known = np.union1d(bench.pool, card.sample.positions if positions is None else positions)
+    card.remember(known, data.records(known))
+    return card

@@ -1,0 +1,65 @@
+"""Reading a finished run's scorecard. It needs neither pandas nor the model."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from audit.models import Run
+from audit.runs.sections import load_section
+from explainers.quality.declarations import KINDS
+
+if TYPE_CHECKING:
+    from audit.runs.data import RunData
+
+SECTION = "scorecard"
+CHUNK_SIZE = 5000
+
+
+def own_section(chunk: int) -> str:
+    return f"{SECTION}-candidates-{chunk:04}"
+
+
+def scorecard(run: Run) -> dict[str, Any] | None:
+    """None for a run without a classifier."""
+    return load_section(run, SECTION)
+
+
+def headline(run: Run) -> dict[str, dict[str, Any]] | None:
+    """`quality` in audit.json: by kind, then by metric."""
+    card = scorecard(run)
+    if card is None:
+        return None
+    shown = (
+        "value",
+        "interval",
+        "baseline",
+        "baseline_interval",
+        "better",
+        "scored",
+        "undefined",
+        "reason",
+    )
+    return {
+        kind: {
+            m["key"]: {name: m[name] for name in shown}
+            for m in card["metrics"]
+            if m["kind"] == kind
+        }
+        for kind in KINDS
+    }
+
+
+def own_quality(
+    data: RunData, positions: Iterable[int]
+) -> list[dict[str, dict[str, float | None]]]:
+    """Each candidate's own fidelity and stability, by kind of explanation."""
+    places = [divmod(int(position), CHUNK_SIZE) for position in positions]
+    chunks = {chunk: data.section(own_section(chunk)) for chunk in {chunk for chunk, _ in places}}
+    return [
+        {
+            kind: {key: chunks[chunk][f"{kind}.{key}"][row] for key in ("fidelity", "stability")}
+            for kind in KINDS
+        }
+        for chunk, row in places
+    ]

@@ -1,0 +1,29 @@
+"""Whether the confidence that is shown can be believed."""
+
+from typing import Any
+
+import numpy as np
+
+from explainers.arrays import Array
+from explainers.quality.declarations import SHARE
+from explainers.quality.estimates import figures, mean
+
+MOST_BINS = 10
+ROWS_A_BIN = 20
+
+
+def calibration(probabilities: Array, outcomes: Array) -> dict[str, Any]:
+    """The Brier score beside that of always quoting the base rate, and a reliability diagram."""
+    outcomes = outcomes.astype(float)
+    bins = int(np.clip(len(outcomes) // ROWS_A_BIN, 1, MOST_BINS))
+    places = np.digitize(probabilities, np.quantile(probabilities, np.arange(1, bins) / bins))
+    return {
+        "rows": len(outcomes),
+        "brier": figures(mean((probabilities - outcomes) ** 2, SHARE))
+        | {"baseline": float(outcomes.var())},
+        "reliability": [
+            {"probability": float(probabilities[rows].mean()), "rows": int(rows.sum())}
+            | figures(mean(outcomes[rows], SHARE))
+            for rows in (places == place for place in np.unique(places))
+        ],
+    }

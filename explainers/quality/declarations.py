@@ -1,0 +1,100 @@
+"""What a metric declares about itself. The scorecard and the reference are made from this."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from inspect import cleandoc
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from explainers.quality.sample import Sample
+
+Kind = Literal["relevance", "counterfactual", "prototype"]
+Better = Literal["higher", "lower", "neither"]
+Measure = Callable[["Sample", Any], "np.ndarray"]
+Range = tuple[float, float]
+
+KINDS: dict[Kind, str] = {
+    "relevance": "Feature relevance",
+    "counterfactual": "Counterfactuals",
+    "prototype": "Prototypes",
+}
+HEADLINES = ("fidelity", "stability", "coverage")
+
+# The Co-12 properties of Nauta et al. (ACM Computing Surveys, 2023), each as a question.
+PROPERTIES = {
+    "Correctness": "Does the explanation match what the model does?",
+    "Completeness": "How much of the model's behaviour does it describe?",
+    "Consistency": "Is it the same when it is worked out again?",
+    "Continuity": "Do similar candidates get similar explanations?",
+    "Contrastivity": "Does it differ when the outcome or the model's task differs?",
+    "Covariate complexity": "Is it made of simple, distinct parts?",
+    "Compactness": "Is it short?",
+    "Composition": "Is it presented well?",
+    "Confidence": "Does it state its own uncertainty truly?",
+    "Context": "Does it serve the people who must act on it?",
+    "Coherence": "Does it agree with other evidence?",
+    "Controllability": "Does it follow what its user asks for?",
+}
+
+SHARE: Range = (0, 1)
+SIGNED: Range = (-1, 1)
+SIZE: Range = (0, float("inf"))
+
+
+class NotApplicable(Exception):
+    """A metric cannot be measured for this model or case. The message says why."""
+
+
+@dataclass(frozen=True)
+class Metric:
+    """`measure` scores each candidate of a sample, with NaN where the score is undefined.
+
+    A `balanced` metric gives selected and rejected candidates half of the weight each. A `costly`
+    one explains the candidates anew, and so is given a smaller sample.
+    """
+
+    key: str
+    kind: Kind
+    title: str
+    property: str
+    definition: str
+    measure: Measure
+    better: Better
+    range: Range
+    balanced: bool
+    costly: bool
+
+    def describe(self) -> dict[str, Any]:
+        names = ("key", "kind", "title", "property", "definition", "better")
+        return {name: getattr(self, name) for name in names}
+
+
+METRICS: dict[tuple[Kind, str], Metric] = {}
+
+
+def metric(
+    title: str,
+    property: str,
+    *kinds: Kind,
+    better: Better = "higher",
+    range: Range = SHARE,
+    balanced: bool = False,
+    costly: bool = False,
+) -> Callable[[Measure], Measure]:
+    """Declare a function as a metric. Its name is the key, and its docstring the definition."""
+    if property not in PROPERTIES:
+        raise ValueError(f"{property} is not one of the twelve properties.")
+
+    def declare(measure: Measure) -> Measure:
+        key, definition = measure.__name__, " ".join(cleandoc(measure.__doc__ or "").split())
+        for kind in kinds:
+            METRICS[kind, key] = Metric(
+                key, kind, title, property, definition, measure, better, range, balanced, costly
+            )
+        return measure
+
+    return declare

@@ -1,0 +1,91 @@
+"""Counterfactuals: each candidate, changed so that the decision should be the other one."""
+
+from functools import cached_property
+
+import numpy as np
+
+from explainers.arrays import Array
+from explainers.counterfactual.menus import ranks_of
+from explainers.explainer import Explainer
+from explainers.quality import reader
+from explainers.quality.kinds.relevance import ranks
+from explainers.quality.kinds.shown import Shown
+from explainers.quality.sample import Sample
+
+DIRECTIONS = {"any": 0, "up": 1, "down": -1}
+
+
+class Counterfactuals(Shown):
+    kind = "counterfactual"
+
+    def _explain(self, explainer: Explainer, positions: Array) -> Array:
+        changed, own = super()._explain(explainer, positions), self.bench.explainer
+        # A variant numbers the texts that it has edited in its own way.
+        return changed if explainer is own else own.encode(explainer.decode(changed))
+
+    @cached_property
+    def editable(self) -> Array:
+        return np.array([column.editable for column in self.bench.columns])
+
+    def edits(self, positions: Array, explainer: Explainer | None = None) -> Array:
+        """A mask of the columns that each counterfactual changes."""
+        return differ(self.bench.codes[positions], self.at(positions, explainer))
+
+    def where_found(self, sample: Sample, scores: Array) -> Array:
+        return np.where(self.edits(sample.positions).any(axis=1), scores, np.nan)
+
+    def scramble(self, positions: Array, real: Array, random: np.random.Generator) -> Array:
+        rows, background = self.bench.codes[positions], self.bench.explainer.background
+        drawn = rows
+        for _ in range(8):
+            others = background[random.integers(len(background), size=len(rows))]
+            drawn = np.where(differ(rows, drawn), drawn, others)
+        order = ranks(random.random(rows.shape) + (self.editable & differ(rows, drawn)))
+        chosen = order < differ(rows, real).sum(axis=1, keepdims=True)
+        return np.where(chosen & self.editable, drawn, rows)
+
+    def gist(self, positions: Array, explainer: Explainer | None = None) -> Array:
+        """1 for a column that goes up or has no order, -1 for one that goes down."""
+        steps = self.steps(self.bench.codes[positions], self.at(positions, explainer))
+        return np.where(steps < 0, -1, 1) * self.edits(positions, explainer)
+
+    def steps(self, rows: Array, changed: Array) -> Array:
+        """How far each column moves along its order; NaN where it has none."""
+        return self._places(changed) - self._places(rows)
+
+    def _places(self, rows: Array) -> Array:
+        places = rows.copy()
+        for j, field in enumerate(self.bench.explainer.codec.fields):
+            if field.column.order:
+                found = ranks_of(field.values(rows[..., j].ravel()), field.column.order)
+                places[..., j] = found.reshape(rows.shape[:-1])
+            elif field.column.kind != "number":
+                places[..., j] = np.nan
+        return places
+
+    def forbidden(self, rows: Array, changed: Array, selected: Array) -> Array:
+        """Whether a change touches a fixed or protected column, or goes the wrong way."""
+        upwards = np.array([DIRECTIONS[column.direction] for column in self.bench.columns])
+        backwards = self.steps(rows, changed) * upwards * reader.signs(selected)[..., None] > 0
+        return (backwards | (differ(rows, changed) & ~self.editable)).any(axis=-1)
+
+    def teach(self, sample: Sample, lessons: list[Array]) -> Array:
+        pool = self.bench.pool
+        found = self.edits(pool).any(axis=1)
+        links = np.where(found, found.cumsum() - 1, -1)[:, None]
+        return reader.predict(sample, lessons, self.at(pool)[found], np.zeros(found.sum()), links)
+
+    def claims(self, sample: Sample, examples: Array) -> tuple[Array, Array]:
+        bench, edits = self.bench, self.edits(examples)
+        rows, selected = sample.rows[:, None], sample.selected[:, None]
+        changed = np.where(edits, self.at(examples), rows)
+        # One person's edited text cannot stand in for another's.
+        portable = ~(edits & bench.named(bench.explainer.schema.texts)).any(axis=1)
+        applies = (
+            portable & (selected == bench.selected[examples]) & differ(rows, changed).any(axis=2)
+        )
+        return applies & ~self.forbidden(rows, changed, selected), bench.decide(changed) != selected
+
+
+def differ(rows: Array, others: Array) -> Array:
+    return (rows != others) & ~(np.isnan(rows) & np.isnan(others))

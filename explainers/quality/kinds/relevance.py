@@ -1,0 +1,63 @@
+"""Feature relevance: a value for each column."""
+
+import numpy as np
+
+from explainers.arrays import Array
+from explainers.explainer import Explainer
+from explainers.quality.kinds.shown import Shown
+from explainers.quality.sample import Sample
+
+NEGLIGIBLE = 1e-9
+# The largest gap at which two values count as the same condition.
+SAME_CONDITION = {"number": 0.1, "category": 0.0, "text": 0.6}
+
+
+class Relevances(Shown):
+    kind = "relevance"
+
+    def scramble(self, positions: Array, real: Array, random: np.random.Generator) -> Array:
+        drawn = random.normal(size=real.shape)
+        return drawn * (np.abs(real).sum(axis=1) / np.abs(drawn).sum(axis=1))[:, None]
+
+    def gist(self, positions: Array, explainer: Explainer | None = None) -> Array:
+        return self.strongest(self.at(positions, explainer))
+
+    def strongest(self, values: Array) -> Array:
+        """The direction of the strongest columns, and 0 for the rest."""
+        strongest = ranks(np.abs(values)) < self.bench.top
+        return np.sign(values) * (strongest & (np.abs(values) > NEGLIGIBLE))
+
+    def teach(self, sample: Sample, lessons: list[Array]) -> Array:
+        """The reader adds up, column by column, the relevance of the nearest value seen."""
+        bench = self.bench
+        values, pool = self.at(bench.pool), bench.codes[bench.pool]
+        base = bench.scorer.output(bench.explainer.background).mean()
+        totals = np.full((len(sample), len(lessons)), base)
+        for column, name in enumerate(bench.explainer.columns):
+            alone = bench.explainer.distance(
+                {other: other == name for other in bench.explainer.columns}
+            )
+            _, first, places = np.unique(
+                sample.rows[:, column], return_index=True, return_inverse=True
+            )
+            gaps = alone.between(sample.rows[first], pool)
+            nearest = np.column_stack([seen[gaps[:, seen].argmin(axis=1)] for seen in lessons])
+            totals += values[nearest, column][places]
+        return totals >= bench.cut
+
+    def claims(self, sample: Sample, examples: Array) -> tuple[Array, Array]:
+        bench = self.bench
+        pairs = (
+            sample.rows.repeat(len(examples), axis=0),
+            np.tile(bench.codes[examples], (len(sample), 1)),
+        )
+        gaps = bench.distance.gaps(*pairs).reshape(len(sample), len(examples), -1)
+        same = gaps <= [SAME_CONDITION[column.kind] for column in bench.columns]
+        conditions = self.gist(examples) != 0
+        applies = (same | ~conditions).all(axis=2) & conditions.any(axis=1)
+        return applies, sample.selected[:, None] == bench.selected[examples]
+
+
+def ranks(values: Array) -> Array:
+    """0 for each row's largest value."""
+    return np.argsort(-values, axis=-1, kind="stable").argsort(axis=-1)

@@ -1,0 +1,84 @@
+"""The explanations being scored, and what each kind means: the part that metrics share."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import cached_property
+from typing import ClassVar, Self
+
+import numpy as np
+
+from explainers.arrays import Array
+from explainers.explainer import Explainer
+from explainers.quality.bench import Bench
+from explainers.quality.declarations import Kind
+from explainers.quality.sample import Sample
+
+Source = Callable[[Explainer, Array], Array]
+
+
+class Shown(ABC):
+    """One kind of explanation by position. Each is worked out once, when first wanted."""
+
+    kind: ClassVar[Kind]
+
+    def __init__(self, bench: Bench, draw: Source | None = None) -> None:
+        self.bench, self._source = bench, draw or self._explain
+        self.is_random = draw is not None
+        self._known: dict[Explainer, dict[int, Array]] = {bench.explainer: {}}
+
+    def _explain(self, explainer: Explainer, positions: Array) -> Array:
+        return self.bench.method(explainer, self.kind, positions)
+
+    def remember(self, positions: Array, explanations: Array) -> None:
+        self._known[self.bench.explainer].update(zip(positions.tolist(), explanations, strict=True))
+
+    def at(self, positions: Array, explainer: Explainer | None = None) -> Array:
+        """The explanations of these candidates, by the bench's explainer or a variant of it."""
+        explainer = explainer or self.bench.explainer
+        known = self._known.setdefault(explainer, {})
+        wanted, places = np.unique(positions, return_inverse=True)
+        if new := [position for position in wanted.tolist() if position not in known]:
+            known.update(zip(new, self._source(explainer, np.array(new)), strict=True))
+        table = np.array([known[position] for position in wanted.tolist()])
+        return table[places.reshape(positions.shape)]
+
+    @cached_property
+    def at_random(self) -> Self:
+        """Random explanations of the same size as these: the baseline."""
+        variants = self._known
+
+        def draw(explainer: Explainer, positions: Array) -> Array:
+            real = self.at(positions, explainer)
+            stream = list(variants).index(explainer), int(positions[0]), len(positions)
+            return self.scramble(positions, real, self.bench.random(self.kind, *stream))
+
+        return type(self)(self.bench, draw)
+
+    @abstractmethod
+    def scramble(self, positions: Array, real: Array, random: np.random.Generator) -> Array:
+        """Random explanations as large as the `real` ones."""
+
+    @abstractmethod
+    def gist(self, positions: Array, explainer: Explainer | None = None) -> Array:
+        """What a reader takes from each explanation, in the form that `overlap` compares."""
+
+    @staticmethod
+    def overlap(one: Array, other: Array) -> Array:
+        """The share of two gists' (column, direction) pairs that the other has too."""
+        either = (one != 0).sum(axis=-1) + (other != 0).sum(axis=-1)
+        both = ((one == other) & (one != 0)).sum(axis=-1)
+        empty = ~one.any(axis=-1) | ~other.any(axis=-1)
+        return np.where(empty, np.nan, 2 * both / np.maximum(either, 1))
+
+    @abstractmethod
+    def teach(self, sample: Sample, lessons: list[Array]) -> Array:
+        """The decisions that a reader predicts after each lesson, a column a lesson.
+
+        A lesson is some places in the pool, whose candidates are shown with their explanations.
+        """
+
+    @abstractmethod
+    def claims(self, sample: Sample, examples: Array) -> tuple[Array, Array]:
+        """For each candidate and example: whether its explanation applies, and whether it holds."""

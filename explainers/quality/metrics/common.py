@@ -1,0 +1,82 @@
+"""Metrics that are defined alike for every kind of explanation."""
+
+import numpy as np
+
+from explainers.arrays import Array
+from explainers.explainer import Explainer
+from explainers.quality import variants
+from explainers.quality.coverage import HEADLINE_SIZE, agreement, lessons
+from explainers.quality.declarations import KINDS, metric
+from explainers.quality.estimates import ratio, row_means
+from explainers.quality.kinds import Shown
+from explainers.quality.methods import NOBODY
+from explainers.quality.sample import Sample
+
+
+def neighbours_of(sample: Sample) -> tuple[Array, Array]:
+    """Neighbours' positions, with the candidate's own where there is none, and a mask of those."""
+    missing = sample.neighbours == NOBODY
+    return np.where(missing, sample.positions[:, None], sample.neighbours), missing
+
+
+@metric("Stability", "Continuity", *KINDS)
+def stability(sample: Sample, shown: Shown) -> Array:
+    """Overlap with the explanations of the three nearest similar candidates who got the same
+    decision: of the strongest columns and their directions, of the edits and their directions, or
+    of the profiles shown."""
+    neighbours, missing = neighbours_of(sample)
+    overlap = shown.overlap(shown.gist(sample.positions)[:, None], shown.gist(neighbours))
+    return row_means(np.where(missing, np.nan, overlap))
+
+
+@metric("Coverage", "Completeness", *KINDS, balanced=True)
+def coverage(sample: Sample, shown: Shown) -> Array:
+    """How often a simulated reader predicts the model's decision on other candidates, after seeing
+    20 random explanations. The baseline is the better of random explanations and none."""
+    return row_means(agreement(sample, shown, lessons(sample.bench, HEADLINE_SIZE)))
+
+
+def _claims(sample: Sample, shown: Shown) -> tuple[Array, Array]:
+    examples = sample.bench.pool[lessons(sample.bench, HEADLINE_SIZE)[0]]
+    applies, holds = shown.claims(sample, examples)
+    return applies & (sample.positions[:, None] != examples), holds
+
+
+@metric("Reach", "Completeness", *KINDS)
+def reach(sample: Sample, shown: Shown) -> Array:
+    """The share of candidates to whom one of 20 other people's explanations applies: they match on
+    its strongest columns, may make its edits, or are similar to its nearest profile."""
+    return _claims(sample, shown)[0].any(axis=1)
+
+
+@metric("Claims that hold within reach", "Completeness", *KINDS)
+def reach_holds(sample: Sample, shown: Shown) -> Array:
+    """Of the explanations that reach a candidate, the share that is right about them: they get the
+    same decision, or the edits reverse theirs."""
+    applies, holds = _claims(sample, shown)
+    return ratio((applies & holds).sum(axis=1), applies.sum(axis=1))
+
+
+def _overlap_with(variant: Explainer, sample: Sample, shown: Shown) -> Array:
+    return shown.overlap(shown.gist(sample.positions), shown.gist(sample.positions, variant))
+
+
+@metric("Same with another seed", "Consistency", *KINDS, costly=True)
+def consistency(sample: Sample, shown: Shown) -> Array:
+    """Overlap, as for stability, with the same candidate's explanation from a rerun with another
+    seed and background."""
+    return _overlap_with(sample.bench.variant(variants.reseeded), sample, shown)
+
+
+@metric("Changes with random parameters", "Correctness", *KINDS, costly=True)
+def randomisation(sample: Sample, shown: Shown) -> Array:
+    """One minus the overlap with the explanation of a copy of the model whose weights or leaves are
+    random. It catches explanations that ignore the model; random ones pass it too."""
+    return 1 - _overlap_with(sample.bench.variant(variants.randomised), sample, shown)
+
+
+@metric("Changes with shuffled labels", "Contrastivity", *KINDS, costly=True)
+def contrastivity(sample: Sample, shown: Shown) -> Array:
+    """One minus the overlap with the explanation of the model retrained on shuffled labels. It
+    catches explanations that ignore what was learned; random ones pass it too."""
+    return 1 - _overlap_with(sample.bench.variant(variants.with_shuffled_labels), sample, shown)

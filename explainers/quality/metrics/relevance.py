@@ -1,0 +1,182 @@
+"""Metrics of feature relevance."""
+
+from itertools import product
+from math import comb
+
+import numpy as np
+from scipy.special import entr
+from scipy.stats import rankdata
+
+from explainers.arrays import Array
+from explainers.quality import variants
+from explainers.quality.bench import Bench
+from explainers.quality.declarations import SIGNED, SIZE, NotApplicable, metric
+from explainers.quality.estimates import correlation, ratio, row_means
+from explainers.quality.kinds.relevance import Relevances, ranks
+from explainers.quality.metrics.common import neighbours_of
+from explainers.quality.reader import signs
+from explainers.quality.sample import Sample
+
+MOST_STEPS = 10
+MOST_ENUMERATED_COLUMNS = 10
+ENUMERATED_BLENDS = 200_000
+
+
+@metric("Fidelity", "Correctness", "relevance", range=SIGNED)
+def fidelity(sample: Sample, shown: Relevances) -> Array:
+    """Correlation between the summed relevance of 16 random sets of columns and how far the model's
+    output falls when each set is removed."""
+    return correlation(shown.at(sample.positions) @ sample.bench.subsets.T, sample.subset_drops)
+
+
+@metric("Single deletion", "Correctness", "relevance", range=SIGNED)
+def single_deletion(sample: Sample, shown: Relevances) -> Array:
+    """Correlation between each column's relevance and the fall on removing that column alone."""
+    return correlation(shown.at(sample.positions), sample.column_drops)
+
+
+def steps(bench: Bench) -> Array:
+    """How many columns have been removed or added at each point of a curve."""
+    return np.unique(np.geomspace(1, bench.width, MOST_STEPS).round()).astype(int)
+
+
+def decisions_kept(sample: Sample, shown: Relevances, counts: Array, *, adding: bool) -> Array:
+    """How often each decision stands with its best-supporting columns removed, or alone kept."""
+    support = shown.at(sample.positions) * signs(sample.selected)[:, None]
+    leading = ranks(support)[:, None] < counts[:, None]
+    selected = sample.without(leading != adding) >= sample.bench.cut
+    return (selected == sample.selected[:, None, None]).mean(axis=2)
+
+
+@metric("Incremental deletion", "Correctness", "relevance", better="lower", balanced=True)
+def deletion(sample: Sample, shown: Relevances) -> Array:
+    """The mean height of the deletion curve: how often the decision stands as the columns that
+    support it most are removed one after another."""
+    return decisions_kept(sample, shown, steps(sample.bench), adding=False).mean(axis=1)
+
+
+@metric("Incremental addition", "Correctness", "relevance", balanced=True)
+def addition(sample: Sample, shown: Relevances) -> Array:
+    """The mean height of the addition curve: how often the decision comes back as those columns are
+    put into a random candidate one after another."""
+    return decisions_kept(sample, shown, steps(sample.bench), adding=True).mean(axis=1)
+
+
+@metric("Comprehensiveness", "Completeness", "relevance", balanced=True)
+def comprehensiveness(sample: Sample, shown: Relevances) -> Array:
+    """How often removing the three columns that support a decision most reverses it."""
+    return 1 - decisions_kept(sample, shown, np.array([sample.bench.top]), adding=False)[:, 0]
+
+
+@metric("Sufficiency", "Completeness", "relevance", balanced=True)
+def sufficiency(sample: Sample, shown: Relevances) -> Array:
+    """How often the decision stands on those three columns alone."""
+    return decisions_kept(sample, shown, np.array([sample.bench.top]), adding=True)[:, 0]
+
+
+@metric("Rank correlation with neighbours", "Continuity", "relevance", range=SIGNED)
+def rank_correlation(sample: Sample, shown: Relevances) -> Array:
+    """Spearman's correlation with the relevance of the nearest similar candidates."""
+    neighbours, missing = neighbours_of(sample)
+    own, theirs = (rankdata(shown.at(who), axis=-1) for who in (sample.positions, neighbours))
+    return row_means(np.where(missing, np.nan, correlation(own[:, None], theirs)))
+
+
+@metric("Max-sensitivity", "Continuity", "relevance", better="lower")
+def sensitivity(sample: Sample, shown: Relevances) -> Array:
+    """The largest distance from a similar candidate's relevance, over the sum of both lengths."""
+    neighbours, missing = neighbours_of(sample)
+    own, theirs = shown.at(sample.positions)[:, None], shown.at(neighbours)
+    apart, length, their_length = (np.linalg.norm(v, axis=2) for v in (own - theirs, own, theirs))
+    return np.fmax.reduce(np.where(missing, np.nan, ratio(apart, length + their_length)), axis=1)
+
+
+def shares(values: Array) -> Array:
+    return ratio(np.abs(values), np.abs(values).sum(axis=1, keepdims=True))
+
+
+@metric("Entropy", "Covariate complexity", "relevance", better="lower")
+def entropy(sample: Sample, shown: Relevances) -> Array:
+    """Entropy of the absolute values: 0 when one column has it all, 1 when all are equal."""
+    return ratio(entr(shares(shown.at(sample.positions))).sum(axis=1), np.log(sample.bench.width))
+
+
+@metric("Columns that hold 90%", "Compactness", "relevance", better="lower", range=SIZE)
+def size(sample: Sample, shown: Relevances) -> Array:
+    """The fewest columns that hold nine tenths of the absolute relevance."""
+    held = -np.sort(-shares(shown.at(sample.positions)), axis=1).cumsum(axis=1)
+    return np.where(np.isnan(held[:, 0]), np.nan, (held < 0.9 - 1e-9).sum(axis=1) + 1)
+
+
+@metric("Stated errors hold", "Confidence", "relevance", costly=True)
+def error_coverage(sample: Sample, shown: Relevances) -> Array:
+    """The share of sampled values whose 95% interval holds the exact Shapley value."""
+    bench, background = sample.bench, sample.bench.explainer.background
+    if bench.explainer.relevance(sample.rows[:1]).errors is None:
+        raise NotApplicable("The values are exact, so there is no error to state.")
+    if bench.width > MOST_ENUMERATED_COLUMNS:
+        raise NotApplicable(f"Exact values take too long past {MOST_ENUMERATED_COLUMNS} columns.")
+    positions = sample.positions[: max(ENUMERATED_BLENDS // (2**bench.width * len(background)), 2)]
+    errors = np.asarray(bench.explainer.relevance(bench.codes[positions]).errors)
+    return (np.abs(shown.at(positions) - _enumerated(bench, positions)) <= errors + 1e-6).ravel()
+
+
+def _enumerated(bench: Bench, positions: Array) -> Array:
+    """Shapley values from their definition, over every set of columns."""
+    width, background = bench.width, bench.explainer.background
+    kept = np.array(list(product([False, True], repeat=width)))
+    everyone = np.tile(np.arange(len(background)), (len(positions), 1))
+    worth = bench.blend(bench.codes[positions], ~kept, background, everyone).mean(axis=2)
+    weights = np.array([1 / (width * comb(width - 1, others)) for others in range(width)])
+    return worth @ (weights[kept.sum(axis=1, keepdims=True) - kept] * signs(kept))
+
+
+def _sensitive(bench: Bench) -> Array:
+    columns = bench.named([*bench.explainer.schema.protected, *bench.groups, *bench.proxies])
+    if not columns.any():
+        raise NotApplicable("The model reads no protected column, and no proxy is known.")
+    return columns
+
+
+@metric("Share on protected and proxy columns", "Context", "relevance", better="neither")
+def protected_share(sample: Sample, shown: Relevances) -> Array:
+    """The share of the absolute relevance that falls on protected columns and their proxies."""
+    return shares(shown.at(sample.positions))[:, _sensitive(sample.bench)].sum(axis=1)
+
+
+@metric("Protected share disclosed", "Context", "relevance")
+def disclosure(sample: Sample, shown: Relevances) -> Array:
+    """Of the share that those columns are measured to have, by deleting each column in turn, how
+    much the explanation admits."""
+    columns = _sensitive(sample.bench)
+    told, measured = shares(shown.at(sample.positions)), shares(sample.column_drops)
+    admitted = np.minimum(np.nan_to_num(told), measured)[:, columns].sum(axis=1)
+    return ratio(admitted, measured[:, columns].sum(axis=1))
+
+
+@metric("Agreement with occlusion", "Coherence", "relevance")
+def method_agreement(sample: Sample, shown: Relevances) -> Array:
+    """Overlap of the strongest columns and their directions with those found by another method:
+    removing one column at a time."""
+    return shown.overlap(shown.gist(sample.positions), shown.strongest(sample.column_drops))
+
+
+@metric("Share on job-relevant columns", "Coherence", "relevance")
+def job_relevance(sample: Sample, shown: Relevances) -> Array:
+    """The share of the absolute relevance on the columns declared relevant to the job. A low share
+    from a faithful explanation speaks against the model."""
+    if not sample.bench.job_relevant:
+        raise NotApplicable("No columns are declared relevant to the job (job_relevant).")
+    relevant = sample.bench.named(sample.bench.job_relevant)
+    return (shares(shown.at(sample.positions)) * relevant).sum(axis=1)
+
+
+@metric(
+    "Relevance left after feedback", "Controllability", "relevance", better="lower", costly=True
+)
+def feedback(sample: Sample, shown: Relevances) -> Array:
+    """The share of relevance that stays on the strongest column, after the model is retrained on
+    the feedback that it must not use that column."""
+    column = int(np.abs(sample.column_drops).mean(axis=0).argmax())
+    retrained = sample.bench.variant(variants.without_column, column)
+    return shares(shown.at(sample.positions, retrained))[:, column]

@@ -1,0 +1,85 @@
+"""Altered copies of the explainer, for the checks of what should and should not change."""
+
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from explainers.arrays import Array
+from explainers.explainer import Explainer
+from explainers.model import steps_of
+from explainers.quality.bench import Bench
+from explainers.quality.declarations import NotApplicable
+
+THRESHOLD_ROWS = 300
+
+
+def reseeded(bench: Bench) -> Explainer:
+    return bench.explainer.replace(seed=bench.explainer.seed + 1)
+
+
+def randomised(bench: Bench) -> Explainer:
+    model = deepcopy(bench.explainer.model)
+    random = bench.random("parameters")
+    if not (found := _parameters(steps_of(model)[-1])):
+        raise NotApplicable("Only linear models, trees and neural networks can be randomised.")
+    for values, chosen in found:
+        if chosen is None:
+            values[...] = random.normal(0, np.abs(values).mean(), values.shape)
+        else:
+            values[chosen] = random.permutation(values[chosen])
+    return _with_model(bench, model, bench.explainer.favourable)
+
+
+def _parameters(estimator: Any) -> list[tuple[Array, Array | None]]:
+    """Weights to draw anew, or a tree's values with a mask of the leaves to shuffle."""
+    if hasattr(estimator, "tree_"):
+        return [(estimator.tree_.value, estimator.tree_.children_left < 0)]
+    if hasattr(estimator, "_predictors"):
+        trees = [tree.nodes for stage in estimator._predictors for tree in stage]
+        return [(nodes["value"], nodes["is_leaf"] == 1) for nodes in trees]
+    if isinstance(members := getattr(estimator, "estimators_", None), list | np.ndarray):
+        members = members.ravel() if isinstance(members, np.ndarray) else members
+        return [found for member in members for found in _parameters(steps_of(member)[-1])]
+    fitted = getattr(estimator, "__dict__", {})
+    weights = fitted.get("coefs_", [fitted.get("coef_")])
+    return [(layer, None) for layer in weights if isinstance(layer, np.ndarray)]
+
+
+def with_shuffled_labels(bench: Bench) -> Explainer:
+    labels = bench.random("labels").permutation(bench.selected[bench.pool])
+    return _retrained(bench, bench.codes[bench.pool], labels)
+
+
+def without_column(bench: Bench, column: int) -> Explainer:
+    """Retrained to make the same decisions, with one column shuffled so that it says nothing."""
+    rows = bench.codes[bench.pool]
+    rows[:, column] = bench.random("feedback").permutation(rows[:, column])
+    return _retrained(bench, rows, bench.selected[bench.pool])
+
+
+def with_locked(bench: Bench, column: int) -> Explainer:
+    explainer = bench.explainer
+    return explainer.replace(schema=explainer.schema.edit(explainer.columns[column], fixed=True))
+
+
+def _retrained(bench: Bench, rows: Array, labels: Array) -> Explainer:
+    if not bench.retrainable:
+        raise NotApplicable("The model was not trained here, so it cannot be retrained.")
+    if labels.all() or not labels.any():
+        raise NotApplicable("The model gives everyone one decision, so there is nothing to learn.")
+    explainer = bench.explainer
+    frame = explainer.decode(rows)
+    try:
+        model = clone(explainer.model).fit(bench.scorer.model.feed(frame), labels)
+    except ValueError as error:
+        raise NotApplicable(f"The model cannot be retrained on {len(rows)} rows: {error}") from None
+    return _with_model(bench, model, True)
+
+
+def _with_model(bench: Bench, model: Any, favourable: Any) -> Explainer:
+    """The explainer of another model that selects as many candidates."""
+    other = bench.explainer.replace(model=model, favourable=favourable)
+    scores = other.score(bench.codes[bench.sample(THRESHOLD_ROWS)])
+    return other.replace(threshold=float(np.quantile(scores, 1 - bench.selected.mean())))
