@@ -63,6 +63,9 @@ class Stimuli(Part):
     min_stability: float | None = about("Use only explanations at least this stable.", None)
     max_stability: float | None = about("Use only explanations at most this stable.", None)
     leave_out: tuple[Line, ...] = about("Ids of candidates who must never be shown.", ())
+    wording: dict[Line, Line] = about(
+        "Other words for the case's labels, values and units, such as their translation.", {}
+    )
     seed: Count = about("Another seed draws another pool.", 1)
 
 

@@ -98,6 +98,7 @@ class Study(models.Model):
     stimuli_min_stability = models.FloatField(null=True, blank=True)
     stimuli_max_stability = models.FloatField(null=True, blank=True)
     stimuli_leave_out = listing()
+    stimuli_wording = mapping()
     stimuli_seed = models.PositiveIntegerField(default=1)
 
     plan_question = text()

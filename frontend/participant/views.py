@@ -1,0 +1,103 @@
+"""A participant's pages. The secret key in the address is their only credential, and it also
+does the work of a CSRF token."""
+
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods
+
+from frontend.participant import fragments
+from frontend.participant.responses import respond, see_other
+from studies.flow.answers import FormData
+from studies.flow.frozen import frozen
+from studies.flow.links import COMPLETION_URL
+from studies.flow.pages import Page, current_page, ending
+from studies.flow.places import withdraw
+from studies.flow.submission import submit
+from studies.models import Participant
+
+
+@csrf_exempt
+@require_http_methods(["GET", "POST"])
+def page(request: HttpRequest, slug: str, key: str) -> HttpResponse:
+    participant = _participant(key)
+    data: FormData = {}
+    errors: dict[str, str] = {}
+    if request.method == "POST":
+        data = dict(request.POST.lists())
+        errors = submit(participant, data)
+        if not errors:
+            return see_other(request.path)
+    if current := current_page(participant):
+        context = _frame(participant) | _page(current, data, errors)
+        return respond(current.kind.template, context, current.language)
+    return _ending(participant)
+
+
+@csrf_exempt
+@require_http_methods(["GET", "POST"])
+def withdrawal(request: HttpRequest, slug: str, key: str) -> HttpResponse:
+    participant = _participant(key)
+    if request.method == "POST":
+        withdraw(participant)
+    if participant.status == Participant.Status.WITHDRAWN:
+        return see_other(f"/s/{slug}/{key}/")
+    language = frozen(participant.revision_id).design.language
+    context = _frame(participant) | {"may_withdraw": False}
+    return respond("participant/withdraw.html", context, language)
+
+
+def _participant(key: str) -> Participant:
+    try:
+        return Participant.objects.get(key=key)
+    except Participant.DoesNotExist:
+        raise Http404 from None
+
+
+def _frame(participant: Participant) -> dict[str, Any]:
+    design = frozen(participant.revision_id).design
+    is_trial = participant.kind != Participant.Kind.REAL
+    return {
+        "study": design.title,
+        "trial_run": design.cells[participant.condition].label if is_trial else "",
+        "may_withdraw": participant.page and participant.status != Participant.Status.WITHDRAWN,
+    }
+
+
+def _page(current: Page, data: FormData, errors: dict[str, str]) -> dict[str, Any]:
+    content = current.content
+    return {
+        "title": current.title,
+        "token": current.token,
+        "number": str(current.number + 1),
+        "pages": str(len(current.track.pages) + 1),
+        "trial": str(current.trial),
+        "trials": str(current.kind.trials) if current.kind.trials > 1 else "",
+        "notice": content.notice,
+        "text": fragments.prose(current.text),
+        "appendix": fragments.prose(content.appendix),
+        "reminders": [(title, fragments.prose(text)) for title, text in content.reminders],
+        "exhibits": fragments.exhibits(current),
+        "intro": fragments.prose(current.intro),
+        "items": current.items,
+        "questions": fragments.questions(current, data, errors),
+        "faults": [(item, errors[item.name]) for item in current.items if item.name in errors],
+    }
+
+
+def _ending(participant: Participant) -> HttpResponse:
+    end = ending(participant)
+    context = _frame(participant) | {
+        "status": end.status,
+        "exit": participant.exit,
+        "code": end.code,
+        "completion_url": COMPLETION_URL + end.code,
+    }
+    if end.debrief:
+        context |= {
+            "debrief_title": end.debrief.title,
+            "debrief": fragments.prose(end.debrief.text),
+            "disclosure": fragments.prose(end.debrief.content.appendix),
+        }
+    return respond("participant/ending.html", context, end.track.study.design.language)

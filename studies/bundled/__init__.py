@@ -1,0 +1,58 @@
+"""The studies that ship with Evenhand. Each is a study file in this folder."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from django.contrib.auth.models import User
+
+from audit.models import Run
+from explainers.errors import InputError
+from studies.design.drafts import load_study
+from studies.design.errors import unknown
+from studies.design.files import Reader
+from studies.design.freezing import open_study
+from studies.models import Study
+
+FOLDER = Path(__file__).parent
+DEMONSTRATION = {
+    "researcher": "the people who host this demonstration",
+    "contact": "the person who gave you the link",
+    "status": "exempt",
+    "reference": "A demonstration. Record a real decision before you recruit anybody.",
+}
+ANY_CASE = {
+    "employer": "the company",
+    "vacancy": "A company has advertised a vacancy, and has received many applications for it.",
+    "origin": "The situation was imagined, and your answers affect no applicant.",
+}
+
+
+def slugs() -> list[str]:
+    return sorted(path.stem for path in FOLDER.glob("*.yaml"))
+
+
+def template(slug: str) -> dict[str, Any]:
+    """A bundled study as plain data, with names for its runs."""
+    if slug not in slugs():
+        raise InputError(f"The bundled study {unknown(slug, slugs())}")
+    return Reader().read((FOLDER / f"{slug}.yaml").read_bytes())
+
+
+def install(slug: str, owner: User | None, runs: Mapping[str, Run]) -> Study:
+    """Load and open a bundled study as a demonstration, unless that has been done before."""
+    study = Study.objects.filter(slug=slug).first()
+    if study is None:
+        study = load_study(template(slug) | {"ethics": DEMONSTRATION}, owner=owner, runs=runs)
+    # An interrupted set-up leaves a draft. A draft that a researcher made is theirs to open.
+    if study.state == Study.State.DRAFT and study.ethics_reference == DEMONSTRATION["reference"]:
+        open_study(study, actor=owner)
+    return study
+
+
+def study_from_run(run: Run, *, slug: str, owner: User | None) -> Study:
+    """A draft of the hiring study about any finished run of a classifier."""
+    design = template("hiring") | {"slug": slug, "run": run.pk}
+    if not run.case.bundled:
+        design["words"] |= ANY_CASE
+    return load_study(design, owner=owner)

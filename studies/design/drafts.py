@@ -1,0 +1,171 @@
+"""Between the typed design and the tables that the admin edits."""
+
+import secrets
+from collections.abc import Iterable, Mapping
+from itertools import product
+from math import prod
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Model
+
+from audit.access import runs_for_studies
+from audit.models import Run
+from explainers.errors import InputError
+from studies import models
+from studies.design import spec
+from studies.design.checks import MOST_CONDITIONS
+from studies.design.files import LISTS, parse_design
+from studies.design.items import Item, Questionnaire, Scale
+from studies.design.parts import Part
+from studies.design.protocol import EXITS, Ethics, Hypothesis, Plan, Prolific, Stimuli
+from studies.design.spec import Design, condition_key
+from studies.models import Study
+
+SECTIONS: dict[str, type[Part]] = {
+    "ethics": Ethics,
+    "prolific": Prolific,
+    "stimuli": Stimuli,
+    "plan": Plan,
+}
+# Without the letters and digits that look alike, as some people type their code.
+CODE_LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"
+
+
+def load_study(
+    source: str | bytes | Mapping[str, Any] | Design,
+    *,
+    owner: User | None = None,
+    runs: Mapping[str, Run] | None = None,
+    replace: bool = False,
+) -> Study:
+    """Store a design as a draft. With `replace`, it takes the place of its namesake's tables."""
+    source = source.model_dump() if isinstance(source, Design) else source
+    design = parse_design(source, runs=runs)
+    with transaction.atomic():
+        study = Study.objects.select_for_update().filter(slug=design.slug).first()
+        if study and not replace:
+            raise InputError(f'There is already a study "{design.slug}". Choose another slug.')
+        _require_runs(design, owner)
+        study = study or Study(owner=owner)
+        _write_study(study, design)
+        _write_parts(study, design)
+    return study
+
+
+def design_of(study: Study) -> Design:
+    """The design that the tables hold now. Raises `DesignError` if they do not fit together."""
+    return parse_design(_read(study))
+
+
+def clone_study(study: Study, *, slug: str, owner: User | None) -> Study:
+    """A draft with the same design and completion codes of its own, tied to no Prolific study."""
+    data = _read(study) | {"slug": slug}
+    data["prolific"] |= {"study_ids": [], **{f"code_{exit}": "" for exit in EXITS}}
+    return load_study(data, owner=owner)
+
+
+@transaction.atomic
+def sync_conditions(study: Study) -> None:
+    """Keep one row for each combination of levels. Rows that still fit keep their settings."""
+    factors = {
+        factor.name: [level.name for level in factor.levels.all()]
+        for factor in study.factors.prefetch_related("levels")
+    }
+    if prod(map(len, factors.values())) > MOST_CONDITIONS:
+        raise InputError(f"The factors make over {MOST_CONDITIONS} conditions. Remove some levels.")
+    stored = {condition.key: condition for condition in study.conditions.all()}
+    rows = []
+    for position, chosen in enumerate(product(*factors.values())):
+        levels = dict(zip(factors, chosen, strict=True))
+        row = stored.get(condition_key(levels)) or models.Condition(study=study, levels=levels)
+        row.position = position
+        rows.append(row)
+    kept = [row for row in rows if row.pk]
+    study.conditions.exclude(pk__in=[row.pk for row in kept]).delete()
+    models.Condition.objects.bulk_update(kept, ["position"])
+    models.Condition.objects.bulk_create([row for row in rows if not row.pk])
+
+
+def _require_runs(design: Design, owner: User | None) -> None:
+    sources = [design, *design.conditions, *(lv for f in design.factors for lv in f.levels)]
+    named = {source.run for source in sources if source.run}  # type: ignore[attr-defined]
+    finished = Run.objects.exclude(sealed_at=None).exclude(classifier=None)
+    usable = runs_for_studies(owner) if owner else finished
+    if missing := named - set(usable.filter(pk__in=named).values_list("pk", flat=True)):
+        listed = ", ".join(f"{run.pk} ({run.name})" for run in usable[:10])
+        remedy = f"Choose from {listed}." if listed else "Audit a file with --model or --train."
+        raise InputError(f"Run {min(missing)} is no finished audit of a classifier. {remedy}")
+
+
+def _column(name: str) -> str:
+    return "run_id" if name == "run" else name
+
+
+def _columns(part: Part, *nested: str) -> dict[str, Any]:
+    values = part.model_dump(mode="json", exclude=set(nested))
+    return {_column(name): value for name, value in values.items()}
+
+
+def _write_study(study: Study, design: Design) -> None:
+    values = _columns(design, *LISTS, *SECTIONS)
+    for section in SECTIONS:
+        values |= {f"{section}_{n}": v for n, v in _columns(getattr(design, section)).items()}
+    for name in (f"prolific_code_{exit}" for exit in EXITS):
+        fresh = "C" + "".join(secrets.choice(CODE_LETTERS) for _ in range(7))
+        values[name] = values[name] or getattr(study, name) or fresh
+    for name, value in values.items():
+        setattr(study, name, value)
+    study.save()
+
+
+def _create(model: Any, parts: Iterable[Part], *nested: str, **parent: Model) -> list[Any]:
+    return model.objects.bulk_create(
+        model(position=position, **parent, **_columns(part, *nested))
+        for position, part in enumerate(parts)
+    )
+
+
+def _write_parts(study: Study, design: Design) -> None:
+    for name in LISTS:
+        getattr(study, name).all().delete()
+    _create(models.Hypothesis, design.hypotheses, study=study)
+    _create(models.Step, design.steps, study=study)
+    _create(models.Scale, design.scales, study=study)
+    _create(models.Condition, design.conditions, study=study)
+    rows = _create(models.Factor, design.factors, "levels", study=study)
+    for row, factor in zip(rows, design.factors, strict=True):
+        _create(models.Level, factor.levels, factor=row)
+    rows = _create(models.Questionnaire, design.questionnaires, "items", study=study)
+    for row, questionnaire in zip(rows, design.questionnaires, strict=True):
+        _create(models.Item, questionnaire.items, questionnaire=row)
+    sync_conditions(study)
+
+
+def _fields(row: Model, part: type[Part], *nested: str, prefix: str = "") -> dict[str, Any]:
+    names = [name for name in part.model_fields if name not in nested]
+    return {name: getattr(row, prefix + _column(name)) for name in names}
+
+
+def _read(study: Study) -> dict[str, Any]:
+    conditions = [_fields(row, spec.Condition) for row in study.conditions.all()]
+    usual = spec.Condition(levels={}).model_dump()
+    return {
+        **_fields(study, Design, *LISTS, *SECTIONS),
+        **{name: _fields(study, part, prefix=f"{name}_") for name, part in SECTIONS.items()},
+        "hypotheses": [_fields(row, Hypothesis) for row in study.hypotheses.all()],
+        "factors": [
+            _fields(row, spec.Factor, "levels")
+            | {"levels": [_fields(level, spec.Level) for level in row.levels.all()]}
+            for row in study.factors.prefetch_related("levels")
+        ],
+        "conditions": [row for row in conditions if row | {"levels": {}} != usual],
+        "steps": [_fields(row, spec.Step) for row in study.steps.all()],
+        "scales": [_fields(row, Scale) for row in study.scales.all()],
+        "questionnaires": [
+            _fields(row, Questionnaire, "items")
+            | {"items": [_fields(item, Item) for item in row.items.all()]}
+            for row in study.questionnaires.prefetch_related("items")
+        ],
+    }

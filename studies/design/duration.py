@@ -1,0 +1,47 @@
+"""How long a study takes, from its words, its items and its stimuli."""
+
+from math import ceil
+from statistics import fmean
+
+from studies.design.items import Item
+from studies.design.parts import matches
+from studies.design.spec import Cell, Design
+from studies.design.wording import fill, texts_of
+from studies.steps import StepKind, build_steps
+
+WORDS_A_SECOND = 4
+PAGE_SECONDS = 2
+# To decide and answer, once the item has been read.
+ANSWER_SECONDS = {
+    "likert": 2,
+    "differential": 2,
+    "choice": 3,
+    "slider": 4,
+    "number": 4,
+    "ranking": 12,
+    "text": 35,
+}
+
+
+def estimated_minutes(design: Design) -> int:
+    """The average over the conditions, rounded up."""
+    steps = build_steps(design)
+    totals = [
+        sum(step_seconds(step, cell) for step in steps if matches(step.step.when, cell.levels))
+        for cell in design.live_cells
+    ]
+    return max(ceil(fmean(totals or [0]) / 60), 1)
+
+
+def step_seconds(step: StepKind, cell: Cell) -> float:
+    """Words are read once; stimuli and answers take their time in every trial."""
+    items = [item for item in step.items if matches(item.when, cell.levels)]
+    intro = step.questionnaire.intro if step.questionnaire else ""
+    texts = [step.step.title, step.step.text, intro, *(t for i in items for t in texts_of(i))]
+    reading = len(fill(" ".join(texts), cell.words).split()) / WORDS_A_SECOND
+    trial = step.stages * PAGE_SECONDS + step.viewing_seconds(cell) + sum(map(_answering, items))
+    return reading + step.trials * trial
+
+
+def _answering(item: Item) -> float:
+    return ANSWER_SECONDS[item.kind]

@@ -1,0 +1,216 @@
+"""What steps prepare their material from, at freezing. Nothing later needs the model."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from random import Random
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from audit.cards.values import plain, written
+from explainers.errors import InputError
+from explainers.schema import Column
+from studies.design.candidates import Candidates
+from studies.design.pool import Dealer, Unit, choose_pairs, choose_singles, planted_bias
+from studies.design.spec import Design
+from studies.steps.base import Card
+
+Entry = TypeVar("Entry")
+
+# A decision is too close to call if fewer than this share of candidates lie between it and the cut.
+BORDERLINE_SHARE = 0.03
+MOST_TRIED = 120
+MOST_CATEGORIES = 6
+
+
+@dataclass(frozen=True)
+class Change:
+    """One field of a candidate changed, and what each run's model then really decides."""
+
+    column: str
+    wording: dict[str, str]
+    selected: dict[int, bool]
+    reverses: dict[int, bool]
+
+
+class Source:
+    def __init__(self, design: Design) -> None:
+        self.design = design
+        self.runs = design.runs
+        self.random = Random(design.stimuli.seed)
+        self.taken: set[int] = set()
+
+    @cached_property
+    def candidates(self) -> Candidates:
+        return Candidates(self.design)
+
+    @cached_property
+    def order(self) -> list[int]:
+        """Everyone in a random order, but first those whom the classifier was not trained on."""
+        held_out = self.candidates.first.held_out
+        order = np.random.default_rng(self.design.stimuli.seed).permutation(len(held_out))
+        return order[np.argsort(~held_out[order], kind="stable")].tolist()
+
+    @cached_property
+    def dealer(self) -> Dealer:
+        rules, pairs = self.design.stimuli, []
+        if rules.matched_pairs:
+            count = max(rules.pool // 4, rules.matched_pairs)
+            pairs = choose_pairs(self.candidates, self.order, count)
+        paired = {position for pair in pairs for position in pair}
+        others = [position for position in self.order if position not in paired]
+        singles = choose_singles(self.candidates, others, max(rules.pool - len(paired), 2))
+        return Dealer(self.candidates.decisions, singles, pairs)
+
+    def draws(self, count: int, *, leading: bool) -> list[list[Unit]]:
+        """Numbered draws from the pool. The leading ones hold the pairs and own applications."""
+        rules = self.design.stimuli
+        owned = {cell.own_application for cell in self.design.live_cells} - {"none"}
+        outcomes = {outcome == "selected" for outcome in owned} if leading else set()
+        pairs = rules.matched_pairs if leading else 0
+        random = Random(f"{rules.seed}/{count}/{leading}")
+        self.taken.update(self.dealer.pool)
+        return self.dealer.draws(count, pairs, rules.selected_share, outcomes, random)
+
+    def unseen(self, *, selected: bool) -> Iterator[int]:
+        """Candidates whom no other step shows, first those with this decision under every run."""
+        seen = self.taken | set(self.dealer.pool)
+        fits = (self.candidates.decisions == selected).all(axis=1)
+        order = sorted((p for p in self.order if p not in seen), key=lambda p: not fits[p])
+        return islice(self.candidates.showable(order), MOST_TRIED)
+
+    def take(self, position: int) -> int:
+        self.taken.add(position)
+        return position
+
+    def fresh(self, *, selected: bool) -> int:
+        """Take an unseen candidate for an example, with advice if anyone has some."""
+        first = None
+        for position in self.unseen(selected=selected):
+            if all(card["counterfactuals"] for card in self.cards(position).values()):
+                return self.take(position)
+            first = position if first is None else first
+        if first is None:
+            raise InputError(
+                "No candidate is left for an example. Use a smaller pool, or leave out a text "
+                "field that gives people's names or e-mail addresses."
+            )
+        return self.take(first)
+
+    def cards(self, position: int) -> dict[int, Card]:
+        return self.candidates.cards[position]
+
+    def planted_bias(self, run: int) -> dict[str, Any] | None:
+        return planted_bias(self.candidates.data[run])
+
+    @cached_property
+    def read(self) -> list[str]:
+        """The shown fields that some classifier reads."""
+        read = {name for data in self.candidates.data.values() for name in data.columns}
+        if shown := [name for name in self.candidates.schema.names if name in read]:
+            return shown
+        raise InputError(
+            "stimuli.fields: the classifier reads none of these. Add one that it does."
+        )
+
+    def relevance(self, run: int, position: int) -> dict[str, float]:
+        fields = self.cards(position)[run]["fields"]
+        return {f["name"]: f["relevance"] or 0.0 for f in fields if f["name"] in self.read}
+
+    def option_value(self, column: str) -> str:
+        """A column's name, in a form that an answer can hold."""
+        if re.fullmatch(r"\w{1,100}", column):
+            return column
+        return f"{re.sub(r'[^0-9A-Za-z]+', '_', column)[:100]}_{self.read.index(column) + 1}"
+
+    def shuffled(self, entries: Sequence[Entry]) -> list[Entry]:
+        return self.random.sample(list(entries), len(entries))
+
+    def is_borderline(self, position: int) -> bool:
+        return any(
+            self._too_close(run, data.probabilities[position])
+            for run, data in self.candidates.data.items()
+        )
+
+    def _too_close(self, run: int, probability: float) -> bool:
+        low, high = self._unclear[run]
+        return low < probability < high
+
+    @cached_property
+    def _unclear(self) -> dict[int, tuple[float, float]]:
+        bands = {}
+        for run, data in self.candidates.data.items():
+            cut = 1 - data.selected.mean()
+            shares = np.clip([cut - BORDERLINE_SHARE, cut + BORDERLINE_SHARE], 0, 1)
+            low, high = np.quantile(data.probabilities, shares)
+            bands[run] = low, high
+        return bands
+
+    def changes(self, position: int) -> list[Change]:
+        """Plausible changes of one field with a clear result, in a random order."""
+        frame = self.candidates.first.frame
+        edits = [
+            (column, value)
+            for column, values in self._alternatives
+            if (before := plain(frame[column.name].iat[position])) is not None
+            for value in values
+            if plain(value) != before
+        ]
+        if not edits:
+            return []
+        rows = frame.iloc[[position] * len(edits)].reset_index(drop=True)
+        for index, (column, value) in enumerate(edits):
+            rows.loc[index, column.name] = value
+        scores = {run: data.explainer.score(rows) for run, data in self.candidates.data.items()}
+        return self.shuffled(
+            [
+                self._change(position, column, value, {run: scores[run][i] for run in self.runs})
+                for i, (column, value) in enumerate(edits)
+                if not any(self._too_close(run, scores[run][i]) for run in self.runs)
+                and _keeps_links(self.candidates, rows.iloc[i])
+            ]
+        )
+
+    def _change(
+        self, position: int, column: Column, value: Any, scores: dict[int, float]
+    ) -> Change:
+        data = self.candidates.data
+        selected = {run: bool(score >= data[run].threshold) for run, score in scores.items()}
+        before = self.candidates.first.frame[column.name].iat[position]
+        wording = {
+            "label": column.label,
+            "before": written(column, before),
+            "after": written(column, value),
+        }
+        reverses = {run: selected[run] != bool(data[run].selected[position]) for run in self.runs}
+        return Change(column.name, self.candidates.reworded(wording), selected, reverses)
+
+    @cached_property
+    def _alternatives(self) -> list[tuple[Column, list[Any]]]:
+        """Values that real candidates have: low, middling and high numbers, common categories."""
+        found = []
+        for column in self.candidates.schema:
+            if column.name not in self.read or column.kind == "text" or column.fixed:
+                continue
+            values = self.candidates.first.frame[column.name].dropna()
+            if column.kind == "number":
+                usual = values.quantile([0.05, 0.5, 0.95], interpolation="nearest").unique()
+            else:
+                usual = values.value_counts().index[:MOST_CATEGORIES]
+            found.append((column, [value for value in usual if plain(value) is not None]))
+        return found
+
+
+def _keeps_links(candidates: Candidates, row: pd.Series) -> bool:
+    """So that nobody is imagined with more experience than their age allows."""
+    schema = candidates.first.schema
+    return not any(
+        row[link.column] > row[link.other] + link.amount
+        for link in schema.links
+        if link.kind == "at_most"
+        and schema[link.column].kind == schema[link.other].kind == "number"
+    )

@@ -1,0 +1,60 @@
+"""Which condition and which candidates a new participant gets."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime, timedelta
+from itertools import count
+from random import Random
+from typing import Any
+
+from studies.design.spec import Cell
+from studies.flow.frozen import Frozen
+from studies.models import Participant
+
+
+def assign_condition(cells: Sequence[Cell], taken: Mapping[str, int], random: Random) -> Cell:
+    """At random among the emptiest for their weight, so that balance holds at every moment.
+
+    A tie goes to the condition whose levels are emptiest, which balances each factor too.
+    """
+    people: Counter[tuple[str, str]] = Counter()
+    weights: Counter[tuple[str, str]] = Counter()
+    for cell in cells:
+        for level in cell.levels.items():
+            people[level] += taken.get(cell.key, 0)
+            weights[level] += cell.weight
+
+    def load(cell: Cell) -> tuple[float, float]:
+        of_levels = sum(people[level] / weights[level] for level in cell.levels.items())
+        return (taken.get(cell.key, 0) + 0.5) / cell.weight, round(of_levels, 9)
+
+    return min(random.sample(cells, len(cells)), key=load)
+
+
+def free_draw(held: Collection[int]) -> int:
+    """The lowest draw that nobody in the condition holds, so that a dropout's is used again."""
+    return next(draw for draw in count() if draw not in held)
+
+
+def new_participant(
+    study: Frozen, cell: Cell, *, draw: int, seed: int, now: datetime, **details: Any
+) -> Participant:
+    """Unsaved, on the first page, with their trials dealt."""
+    track = study.track(cell.key)
+    return Participant(
+        study_id=study.study_id,
+        revision_id=study.id,
+        condition=cell.key,
+        draw=draw,
+        seed=seed,
+        trials=track.deal(draw, Random(seed)),
+        step=track.steps[0].step.name,
+        started_at=now,
+        last_seen_at=now,
+        held_until=now + timedelta(minutes=study.design.idle_minutes),
+        **details,
+    )
+
+
+def new_seed(random: Random) -> int:
+    return random.getrandbits(31)

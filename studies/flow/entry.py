@@ -1,0 +1,204 @@
+"""Arriving at a study: who is let in, who resumes, and who is turned away."""
+
+import re
+from collections.abc import Callable
+from dataclasses import astuple, dataclass
+from datetime import datetime
+from enum import StrEnum
+from random import Random
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Count
+from django.utils import timezone
+from django.utils.crypto import constant_time_compare, salted_hmac
+
+from explainers.errors import InputError
+from studies.design.errors import unknown
+from studies.design.freezing import trial_revision
+from studies.design.spec import ROLE, Cell
+from studies.flow.assignment import assign_condition, free_draw, new_participant, new_seed
+from studies.flow.frozen import Frozen, frozen
+from studies.models import Identity, Participant, Study
+
+Kind = Participant.Kind
+USABLE_ID = re.compile(r"[\w.@+-]{1,100}", re.ASCII)
+LIVE_ID = re.compile(r"[0-9a-f]{24}")
+# What is left of a placeholder when something on the way strips its braces.
+BARE_PLACEHOLDERS = {"PROLIFIC_PID", "STUDY_ID", "SESSION_ID"}
+
+
+class Refusal(StrEnum):
+    NOT_OPEN = "not_open"
+    CLOSED = "closed"
+    FULL = "full"
+    BAD_LINK = "bad_link"
+    NEEDS_PROLIFIC = "needs_prolific"
+    OTHER_STUDY = "other_study"
+    OTHER_SESSION = "other_session"
+
+
+class TurnedAway(InputError):
+    def __init__(self, reason: Refusal) -> None:
+        super().__init__(f"The study let nobody in: {reason.replace('_', ' ')}.")
+        self.reason = reason
+
+
+@dataclass(frozen=True)
+class ProlificIds:
+    pid: str
+    study_id: str
+    session_id: str
+
+    @property
+    def are_usable(self) -> bool:
+        """False for a missing id or an unfilled placeholder. The study's id may be absent."""
+        ids = (self.pid, self.study_id or "any", self.session_id)
+        return all(USABLE_ID.fullmatch(one) and one not in BARE_PLACEHOLDERS for one in ids)
+
+    @property
+    def are_previews(self) -> bool:
+        """Prolific's preview pairs a real study's id with a made-up session id of another form."""
+        return bool(LIVE_ID.fullmatch(self.study_id)) and not LIVE_ID.fullmatch(self.session_id)
+
+
+def enter(
+    study: Study,
+    *,
+    ids: ProlificIds | None = None,
+    role: str = "",
+    ticket: str = "",
+    verify: Callable[[], None] = lambda: None,
+    now: datetime | None = None,
+) -> Participant:
+    """The participant of these ids, or of this `ticket` on a plain link: the same one as before,
+    or a new one. `verify` may object to a new arrival from Prolific."""
+    if ids and not ids.are_usable:
+        raise TurnedAway(Refusal.BAD_LINK)
+    key = _key(study, "ticket", ticket) if ticket and not ids else ""
+    if known := _returning(study, ids, key):
+        return known
+    if ids and ids.are_previews:
+        return _preview_from_prolific(study, ids, role)
+    version = admitting(study, ids=ids, role=role)
+    if ids:
+        verify()
+    with transaction.atomic():
+        # Arrivals queue here, so that each counts those before it.
+        Study.objects.select_for_update(no_key=True).values_list("pk").get(pk=study.pk)
+        if known := _returning(study, ids, key):
+            return known
+        details = {"via_prolific": bool(ids)} | ({"key": key} if key else {})
+        participant = _seat(version, Kind.REAL, role, now or timezone.now(), **details)
+        if ids:
+            Identity.objects.create(
+                participant=participant,
+                study=study,
+                prolific_pid=ids.pid,
+                prolific_study_id=ids.study_id,
+                session_id=ids.session_id,
+            )
+    participant.study = study
+    return participant
+
+
+def admitting(study: Study, *, ids: ProlificIds | None, role: str) -> Frozen:
+    """The version that a newcomer by this kind of link would get, if the study takes them."""
+    if study.state != Study.State.OPEN or study.revision_id is None:
+        raise TurnedAway(Refusal.CLOSED if study.state == Study.State.CLOSED else Refusal.NOT_OPEN)
+    version = frozen(study.revision_id)
+    prolific = version.design.prolific
+    if prolific.study_ids and ids and ids.study_id not in prolific.study_ids:
+        raise TurnedAway(Refusal.OTHER_STUDY)
+    if prolific.study_ids and not (ids or role or prolific.plain_link):
+        raise TurnedAway(Refusal.NEEDS_PROLIFIC)
+    return version
+
+
+def enter_simulated(study: Study, *, revision_id: UUID, ids: ProlificIds, role: str) -> Participant:
+    """Takes no place and leaves no identity, but is balanced and resumed like anybody else."""
+    if not ids.are_usable or not study.revisions.filter(pk=revision_id).exists():
+        raise TurnedAway(Refusal.BAD_LINK)
+    key, version = _key(study, str(revision_id), *astuple(ids)), frozen(revision_id)
+    with transaction.atomic():
+        Study.objects.select_for_update(no_key=True).values_list("pk").get(pk=study.pk)
+        participant = _returning(study, None, key) or _seat(
+            version, Kind.SIMULATED, role, timezone.now(), key=key, via_prolific=True
+        )
+    participant.study = study
+    return participant
+
+
+def preview(study: Study, *, condition: str | None = None, role: str = "") -> Participant:
+    """A new participant who takes no place, on the study as its tables are now."""
+    return _preview(study, frozen(trial_revision(study).pk), condition, role)
+
+
+def _preview_from_prolific(study: Study, ids: ProlificIds, role: str) -> Participant:
+    return _preview(study, admitting(study, ids=ids, role=role), None, role)
+
+
+def _preview(study: Study, version: Frozen, condition: str | None, role: str) -> Participant:
+    random = Random()
+    cells = {cell.key: cell for cell in version.design.live_cells}
+    if condition is not None and condition not in cells:
+        raise InputError(f"The condition {unknown(condition, cells)}")
+    if condition is None:
+        condition = random.choice(_cells_for(version, role) or list(cells.values())).key
+    participant = new_participant(
+        version,
+        cells[condition],
+        draw=random.randrange(len(version.draws)),
+        seed=new_seed(random),
+        now=timezone.now(),
+        kind=Kind.PREVIEW,
+        via_prolific=True,
+    )
+    participant.study = study
+    participant.save()
+    return participant
+
+
+def _key(study: Study, *parts: str) -> str:
+    text = "/".join([str(study.pk), *parts])
+    return salted_hmac("participant key", text, algorithm="sha256").hexdigest()[:40]
+
+
+def _returning(study: Study, ids: ProlificIds | None, key: str) -> Participant | None:
+    if ids is None:
+        return study.participants.filter(key=key).first() if key else None
+    known = study.identities.select_related("participant").filter(prolific_pid=ids.pid).first()
+    if known is None:
+        return None
+    # Other researchers know a person's Prolific id. Only that person has the session's.
+    if not constant_time_compare(known.session_id, ids.session_id):
+        raise TurnedAway(Refusal.OTHER_SESSION)
+    known.participant.study = study
+    return known.participant
+
+
+def _cells_for(version: Frozen, role: str) -> list[Cell]:
+    cells = version.design.live_cells
+    return [c for c in cells if (c.levels.get(ROLE) == role if role else c.assigned)]
+
+
+def _seat(version: Frozen, kind: str, role: str, now: datetime, **details: Any) -> Participant:
+    cells = _cells_for(version, role)
+    if not cells:
+        raise TurnedAway(Refusal.BAD_LINK)
+    holders = Participant.objects.filter(study=version.study_id, kind=kind).holding_a_place(now)
+    taken = dict(holders.values_list("condition").annotate(people=Count("*")))
+    if kind == Kind.REAL:
+        cells = [cell for cell in cells if taken.get(cell.key, 0) < cell.places]
+    if not cells:
+        raise TurnedAway(Refusal.FULL)
+    random = Random()
+    cell = assign_condition(cells, taken, random)
+    draw = free_draw(set(holders.filter(condition=cell.key).values_list("draw", flat=True)))
+    participant = new_participant(
+        version, cell, draw=draw, seed=new_seed(random), now=now, kind=kind, **details
+    )
+    participant.role_by_link = bool(role)
+    participant.save()
+    return participant

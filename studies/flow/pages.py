@@ -1,0 +1,146 @@
+"""The page that a participant is on."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.utils import translation
+
+from studies.design.items import Item
+from studies.design.spec import Cell, Step
+from studies.design.wording import fill
+from studies.flow.frozen import Track, frozen
+from studies.models import Participant, Study
+from studies.steps.base import Content, Moment, StepKind, shuffled
+
+
+@dataclass(frozen=True)
+class Page:
+    track: Track
+    kind: StepKind
+    moment: Moment
+    number: int
+
+    @property
+    def token(self) -> str:
+        """Sent back with the form, so that a repeated or stale submit can be told apart."""
+        return f"{self.number}.{self.attempt}"
+
+    @property
+    def step(self) -> Step:
+        return self.kind.step
+
+    @property
+    def cell(self) -> Cell:
+        return self.moment.cell
+
+    @property
+    def trial(self) -> int:
+        return self.moment.trial
+
+    @property
+    def attempt(self) -> int:
+        return self.moment.attempt
+
+    @property
+    def stimuli(self) -> list[int]:
+        return self.moment.stimuli
+
+    @property
+    def language(self) -> str:
+        return self.track.study.design.language
+
+    @property
+    def title(self) -> str:
+        return fill(self.step.title, self.moment.words)
+
+    @property
+    def text(self) -> str:
+        return fill(self.step.text, self.moment.words)
+
+    @property
+    def intro(self) -> str:
+        questionnaire = self.kind.questionnaire
+        if questionnaire is None or not self.kind.is_questioned(self.moment):
+            return ""
+        return fill(questionnaire.intro, self.moment.words)
+
+    @cached_property
+    def content(self) -> Content:
+        with speaking(self.language):
+            return self.kind.show(self.moment)
+
+    @cached_property
+    def items(self) -> list[Item]:
+        """In this person's order, and with their right answers, which no template may print."""
+        with speaking(self.language):
+            own = self.kind.ask(self.moment)
+        questionnaire = self.kind.questionnaire
+        if questionnaire is None or not self.kind.is_questioned(self.moment):
+            return own
+        asked = self.track.questions[self.step.name]
+        if questionnaire.shuffle:
+            asked = shuffled(asked, self.moment.random(self.step.name))
+        return [*own, *map(self._arranged, asked)]
+
+    def _arranged(self, item: Item) -> Item:
+        if not item.shuffle or not item.options:
+            return item
+        options = shuffled(item.options, self.moment.random(item.name))
+        return item.model_copy(update={"options": tuple(options)})
+
+
+@dataclass(frozen=True)
+class Ending:
+    """The last page. `debrief` is there for all who saw the study, `code` for those of Prolific."""
+
+    track: Track
+    status: str
+    debrief: Page | None
+    code: str
+
+
+def speaking(language: str) -> translation.override:
+    return translation.override(language)
+
+
+def current_page(participant: Participant) -> Page | None:
+    """None once they have reached an exit."""
+    if participant.status != Participant.Status.ACTIVE:
+        return None
+    track = frozen(participant.revision_id).track(participant.condition)
+    return _page(participant, track, *track.pages[participant.page])
+
+
+def ending(participant: Participant) -> Ending:
+    """Reads the exit that was stored with the last answers, so no code can be reached early."""
+    if participant.status == Participant.Status.ACTIVE:
+        raise ValueError("This participant has not reached an exit.")
+    track = frozen(participant.revision_id).track(participant.condition)
+    debrief = _page(participant, track, track.debrief, 1, 1) if participant.page else None
+    code = ""
+    if participant.via_prolific:
+        # A code corrected by an amendment must reach those who began before it, too.
+        latest = Study.objects.values_list("revision", flat=True).get(pk=participant.study_id)
+        is_real = participant.kind == Participant.Kind.REAL
+        design = (frozen(latest) if is_real else track.study).design
+        code = design.prolific.codes[participant.exit or Participant.Status.NO_CONSENT]
+    return Ending(track, participant.status, debrief, code)
+
+
+def _page(participant: Participant, track: Track, kind: StepKind, trial: int, stage: int) -> Page:
+    study, name = track.study, kind.step.name
+    trials = participant.trials.get(name)
+    moment = Moment(
+        cell=track.cell,
+        words=track.words,
+        trial=trial,
+        stage=stage,
+        attempt=participant.attempt,
+        stimuli=trials[trial - 1] if trials else [],
+        material=study.material[name],
+        memory=participant.memory,
+        rated=study.rated_in_order(participant.trials),
+        own=track.own_application(participant.draw),
+        seed=participant.seed,
+    )
+    return Page(track, kind, moment, participant.page)

@@ -1,0 +1,162 @@
+"""Taking one page's answers: check, score, move on, and store it all or nothing."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from studies.design.items import Item
+from studies.flow.answers import FormData, Unacceptable, given, is_right, read_answer
+from studies.flow.pages import Page, current_page, speaking
+from studies.models import Answer, Consent, Participant, Visit
+from studies.steps.base import Outcome
+from studies.steps.reading import CONSENT
+
+Status = Participant.Status
+MOST_SIGNALS = 999
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What one accepted page adds: its unsaved rows, and the participant's changed fields."""
+
+    answers: list[Answer]
+    visit: Visit | None
+    consent: Consent | None
+    changes: dict[str, Any]
+
+
+Store = Callable[[Participant, Entry], bool]
+
+
+def save(participant: Participant, entry: Entry) -> bool:
+    """Store the page, unless another request got there first."""
+    unmoved = Participant.objects.filter(
+        pk=participant.pk, page=participant.page, attempt=participant.attempt, status=Status.ACTIVE
+    )
+    with transaction.atomic():
+        if not unmoved.update(**entry.changes):
+            return False
+        Answer.objects.bulk_create(entry.answers)
+        for row in (entry.visit, entry.consent):
+            if row:
+                row.save(force_insert=True)
+    return True
+
+
+def submit(
+    participant: Participant, data: FormData, *, now: datetime | None = None, store: Store = save
+) -> dict[str, str]:
+    """Returns what is wrong with each faulty item. A submit for another page changes nothing."""
+    page = current_page(participant)
+    if page is None or given(data, "page") != [page.token]:
+        return {}
+    values, errors = _read(page, data)
+    if errors:
+        return errors
+    entry = _entry(participant, page, values, data, now or timezone.now())
+    if store(participant, entry):
+        for name, value in entry.changes.items():
+            setattr(participant, name, value)
+    else:
+        participant.refresh_from_db()
+    return {}
+
+
+def _read(page: Page, data: FormData) -> tuple[dict[str, str], dict[str, str]]:
+    values, errors = {}, {}
+    with speaking(page.language):
+        for item in page.items:
+            try:
+                values[item.name] = read_answer(item, data)
+            except Unacceptable as problem:
+                errors[item.name] = str(problem)
+    return values, errors
+
+
+def _entry(
+    participant: Participant, page: Page, values: dict[str, str], data: FormData, now: datetime
+) -> Entry:
+    answered = [item for item in page.items if values[item.name]]
+    verdicts = {item.name: is_right(item, values[item.name]) for item in answered}
+    wrong = [item for item in answered if verdicts[item.name] is False]
+    outcome = page.kind.conclude(page.moment, values, wrong)
+    changes = _moved_on(participant, page, outcome, wrong, now)
+    if outcome.exit == Status.NO_CONSENT:
+        return Entry([], None, None, changes)
+    where = {
+        "participant": participant,
+        "step": page.step.name,
+        "trial": page.trial,
+        "attempt": page.attempt,
+    }
+    answers = [
+        Answer(
+            **where,
+            revision_id=participant.revision_id,
+            item=item.name,
+            value=values[item.name],
+            correct=verdicts[item.name],
+            chance=item.chance,
+        )
+        for item in answered
+    ]
+    visit = Visit(
+        **where,
+        stage=page.moment.stage,
+        stimuli=page.stimuli,
+        submitted_at=now,
+        seconds=round(max((now - participant.last_seen_at).total_seconds(), 0), 3),
+        pastes=_signal(data, "pastes"),
+        tab_leaves=_signal(data, "tab_leaves"),
+    )
+    return Entry(answers, visit, _consent(participant, page, now), changes)
+
+
+def _consent(participant: Participant, page: Page, now: datetime) -> Consent | None:
+    if page.step.kind != CONSENT:
+        return None
+    parts = (f"# {page.title}", page.text.strip(), page.content.appendix, page.items[0].text)
+    return Consent(participant=participant, text="\n\n".join(parts), given_at=now)
+
+
+def _signal(data: FormData, name: str) -> int:
+    count = "".join(given(data, name)[:1])[:9]
+    return min(int(count), MOST_SIGNALS) if count.isdecimal() else 0
+
+
+def _moved_on(
+    participant: Participant, page: Page, outcome: Outcome, wrong: list[Item], now: datetime
+) -> dict[str, Any]:
+    design, pages = page.track.study.design, page.track.pages
+    changes: dict[str, Any] = {
+        "last_seen_at": now,
+        "held_until": now + timedelta(minutes=design.idle_minutes),
+    }
+    if outcome.remember:
+        changes["memory"] = participant.memory | outcome.remember
+    exit = outcome.exit
+    if missed := sum(item.purpose == "attention" for item in wrong):
+        changes["attention_failures"] = failures = participant.attention_failures + missed
+        if 0 < design.attention_failures <= failures:
+            exit = exit or Status.FAILED_ATTENTION.value
+    if exit:
+        return changes | {"status": exit, "exit": exit, "finished_at": now}
+    if outcome.retry:
+        return changes | {"attempt": participant.attempt + 1}
+    changes |= {"page": participant.page + 1, "attempt": 1}
+    if changes["page"] < len(pages):
+        return changes | {"step": pages[changes["page"]][0].step.name}
+    # Somebody who finishes after their place was given away counts again.
+    done = Status.COMPLETED.value
+    last = page.track.debrief.step.name
+    return changes | {
+        "step": last,
+        "status": done,
+        "exit": done,
+        "finished_at": now,
+        "released": "",
+    }

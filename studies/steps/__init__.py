@@ -1,0 +1,27 @@
+"""The kinds of step that a study is made of. A new kind is a class, and a line here."""
+
+from studies.design.spec import Design
+from studies.steps import judging, reading, understanding
+from studies.steps.base import StepKind
+
+KINDS: dict[str, type[StepKind]] = {
+    "consent": reading.Consent,
+    "text": reading.Text,
+    "example": judging.Example,
+    "comprehension": reading.Comprehension,
+    "rating": judging.Rating,
+    "forced_choice": judging.ForcedChoice,
+    "forward_simulation": understanding.ForwardSimulation,
+    "main_reason": understanding.MainReason,
+    "what_if": understanding.WhatIf,
+    "counterfactual_simulation": understanding.CounterfactualSimulation,
+    "teaching": understanding.Teaching,
+    "intruder": understanding.Intruder,
+    "bias_detection": judging.BiasDetection,
+    "questionnaire": reading.Questions,
+    "debrief": reading.Debrief,
+}
+
+
+def build_steps(design: Design) -> list[StepKind]:
+    return [KINDS[step.kind](step, design) for step in design.steps]

@@ -1,0 +1,152 @@
+"""What a step kind is: one small class that prepares, deals, shows, asks and concludes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from random import Random
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from studies.design.items import Item
+from studies.design.parts import Part
+from studies.design.spec import Cell, Design, Step
+
+if TYPE_CHECKING:
+    from studies.design.source import Source
+
+Card = dict[str, Any]
+# A step's trials in order, each with the positions of the candidates that it shows.
+Trials = list[list[int]]
+
+
+@dataclass(frozen=True)
+class Moment:
+    """Where one participant is, and all that a step may know there."""
+
+    cell: Cell
+    words: Mapping[str, str]
+    trial: int
+    stage: int
+    attempt: int
+    stimuli: list[int]
+    material: Any
+    memory: Mapping[str, Any]
+    rated: list[int]
+    own: int | None
+    seed: int
+
+    def random(self, purpose: str) -> Random:
+        """The same numbers whenever this person loads this trial."""
+        return Random(f"{self.seed}/{self.trial}/{purpose}")
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A candidate on a page, and which parts of their card are shown."""
+
+    position: int
+    heading: str = ""
+    profile: bool = True
+    decision: bool = False
+    confidence: bool = False
+    explanation: str = "none"
+    protected_flips: bool = False
+    own: bool = False
+    folded: bool = False
+
+
+@dataclass(frozen=True)
+class Content:
+    """What a page holds between the researcher's text and the questions. Text is Markdown."""
+
+    exhibits: tuple[Exhibit, ...] = ()
+    notice: str = ""
+    appendix: str = ""
+    # Folded texts, each under its heading.
+    reminders: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What follows an accepted page. By default, the next one."""
+
+    exit: str = ""
+    retry: bool = False
+    remember: dict[str, Any] = field(default_factory=dict)
+
+
+class StepKind:
+    template: ClassVar[str] = "participant/page.html"
+    needs_run: ClassVar[bool] = False
+    needs_questionnaire: ClassVar[bool] = False
+
+    class Settings(Part):
+        pass
+
+    def __init__(self, step: Step, design: Design) -> None:
+        self.step = step
+        self.design = design
+        self.settings: Any = self.Settings.model_validate(step.settings)
+        self.questionnaire = design.questionnaire(step.questionnaire)
+
+    @property
+    def trials(self) -> int:
+        return 1
+
+    @property
+    def stages(self) -> int:
+        """Pages in each trial. The questionnaire is asked on those that `is_questioned` picks."""
+        return 1
+
+    @property
+    def own_items(self) -> list[Item]:
+        """The task's items as a codebook lists them, apart from any one trial."""
+        return []
+
+    @property
+    def items(self) -> list[Item]:
+        return [*self.own_items, *(self.questionnaire.items if self.questionnaire else ())]
+
+    def viewing_seconds(self, cell: Cell) -> float:
+        """How long a trial's stimuli take to look at."""
+        return 0
+
+    def prepare(self, source: Source) -> Any:
+        """At freezing: choose stimuli and work out right answers. Returns the step's material."""
+        return None
+
+    def deal(self, material: Any, draw: int, random: Random) -> Trials:
+        """At arrival: this person's trials, which are stored."""
+        return []
+
+    def show(self, moment: Moment) -> Content:
+        return Content()
+
+    def ask(self, moment: Moment) -> list[Item]:
+        """The task's items on this page, with their right answers."""
+        return self.own_items
+
+    def is_questioned(self, moment: Moment) -> bool:
+        return moment.stage == self.stages
+
+    def conclude(self, moment: Moment, values: Mapping[str, str], wrong: list[Item]) -> Outcome:
+        return Outcome()
+
+
+def as_assigned(moment: Moment, position: int, heading: str = "", folded: bool = False) -> Exhibit:
+    """A candidate with the decision, and whatever this person's condition shows of its reasons."""
+    cell = moment.cell
+    return Exhibit(
+        position,
+        heading,
+        decision=True,
+        confidence=cell.confidence,
+        explanation=cell.explanation,
+        protected_flips=cell.protected_flips,
+        own=position == moment.own,
+        folded=folded,
+    )
+
+
+def shuffled(entries: Any, random: Random) -> list[Any]:
+    return random.sample(list(entries), len(entries))

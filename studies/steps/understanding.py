@@ -1,0 +1,298 @@
+"""Tests of actual understanding, scored against the real model.
+
+Everyone gets the same candidates, whom they have not seen, without any explanation. So no
+condition is simply shown the answer.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from random import Random
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from django.utils.translation import gettext as _
+
+from explainers.errors import InputError
+from studies.design.items import Depth, Item
+from studies.design.parts import Part, about
+from studies.design.spec import Cell
+from studies.steps.base import (
+    Content,
+    Exhibit,
+    Moment,
+    Outcome,
+    StepKind,
+    Trials,
+    as_assigned,
+    shuffled,
+)
+from studies.steps.judging import PROFILE_SECONDS, seconds_for_decision
+from studies.steps.questions import TrialCount, certainty, choice, decision, decisions
+
+if TYPE_CHECKING:
+    from studies.design.source import Source
+
+OPTIONS = 4
+# A detail ties with another if they differ by less than this share of the strongest.
+NEAR_TIE = 0.2
+
+
+@dataclass(frozen=True)
+class Puzzle:
+    """One trial's question. `right` holds the accepted answers under each run."""
+
+    right: dict[int, list[str]]
+    detail: Any = None
+
+
+class Task(StepKind):
+    needs_run = True
+    depth: ClassVar[Depth]
+    shows_decision: ClassVar[bool] = True
+
+    class Settings(Part):
+        trials: TrialCount = about("How many candidates it asks about.", 2)
+
+    @property
+    def trials(self) -> int:
+        return self.settings.trials
+
+    def pose(self, source: Source, position: int, trial: int) -> Puzzle | None:
+        """The question about this candidate, or None if they make no clear one."""
+        raise NotImplementedError
+
+    def phrase(self, detail: Any) -> tuple[str, dict[str, str]]:
+        """The question's text and options. Without a detail, as a codebook lists them."""
+        raise NotImplementedError
+
+    def wants_selected(self, trial: int) -> bool:
+        """Rejected and selected candidates alternate, so that one fixed answer scores by chance."""
+        return trial % 2 == 1
+
+    def viewing_seconds(self, cell: Cell) -> float:
+        return PROFILE_SECONDS
+
+    def prepare(self, source: Source) -> Any:
+        return {"puzzles": [self._find(source, trial) for trial in range(self.settings.trials)]}
+
+    def _find(self, source: Source, trial: int) -> dict[str, Any]:
+        for position in source.unseen(selected=self.wants_selected(trial)):
+            if puzzle := self.pose(source, position, trial):
+                right = {str(run): answers for run, answers in puzzle.right.items()}
+                return {"position": source.take(position), "right": right, "detail": puzzle.detail}
+        raise InputError(
+            f'No candidate makes a clear question for the step "{self.step.name}". Show more of '
+            "the fields that the classifier reads, ask for fewer trials, or remove the step."
+        )
+
+    def deal(self, material: Any, draw: int, random: Random) -> Trials:
+        return [[puzzle["position"]] for puzzle in shuffled(material["puzzles"], random)]
+
+    @property
+    def own_items(self) -> list[Item]:
+        return self._questions(None, [])
+
+    def show(self, moment: Moment) -> Content:
+        shown = Exhibit(moment.stimuli[0], _("A new application"), decision=self.shows_decision)
+        return Content(exhibits=(shown,))
+
+    def ask(self, moment: Moment) -> list[Item]:
+        puzzle = next(p for p in moment.material["puzzles"] if p["position"] == moment.stimuli[0])
+        return self._questions(puzzle["detail"], puzzle["right"][str(moment.cell.run)])
+
+    def _questions(self, detail: Any, right: list[str]) -> list[Item]:
+        name = self.step.name
+        return [choice(name, *self.phrase(detail), right, self.depth), certainty(name)]
+
+
+class ForwardSimulation(Task):
+    """Predict the model's decision on a new candidate."""
+
+    depth = "perception"
+    shows_decision = False
+
+    class Settings(Task.Settings):
+        feedback: bool = about("Whether a second page then shows the real decision.", False)
+
+    @property
+    def stages(self) -> int:
+        return 2 if self.settings.feedback else 1
+
+    def pose(self, source: Source, position: int, trial: int) -> Puzzle | None:
+        if source.is_borderline(position):
+            return None
+        return Puzzle({run: [decision(c["selected"])] for run, c in source.cards(position).items()})
+
+    def phrase(self, detail: Any) -> tuple[str, dict[str, str]]:
+        return _("What do you think the model decided?"), decisions()
+
+    def show(self, moment: Moment) -> Content:
+        if moment.stage == 1:
+            return super().show(moment)
+        right = moment.memory[self.step.name]
+        return Content(
+            exhibits=(as_assigned(moment, moment.stimuli[0], _("A new application")),),
+            notice=_("You predicted this correctly.")
+            if right
+            else _("The model decided otherwise."),
+        )
+
+    def ask(self, moment: Moment) -> list[Item]:
+        return super().ask(moment) if moment.stage == 1 else []
+
+    def conclude(self, moment: Moment, values: Mapping[str, str], wrong: list[Item]) -> Outcome:
+        if moment.stage == self.stages:
+            return Outcome()
+        return Outcome(remember={self.step.name: not wrong})
+
+
+class Teaching(ForwardSimulation):
+    """Study some explained decisions, then predict others without explanations."""
+
+    class Settings(Task.Settings):
+        examples: TrialCount = about("How many explained decisions come first.", 2)
+
+    @property
+    def trials(self) -> int:
+        return self.settings.examples + self.settings.trials
+
+    @property
+    def stages(self) -> int:
+        return 1
+
+    def viewing_seconds(self, cell: Cell) -> float:
+        lessons = self.settings.examples * seconds_for_decision(cell)
+        return (lessons + self.settings.trials * PROFILE_SECONDS) / self.trials
+
+    def prepare(self, source: Source) -> Any:
+        lessons = [source.fresh(selected=n % 2 == 1) for n in range(self.settings.examples)]
+        return super().prepare(source) | {"lessons": lessons}
+
+    def deal(self, material: Any, draw: int, random: Random) -> Trials:
+        lessons = [[position] for position in shuffled(material["lessons"], random)]
+        return lessons + super().deal(material, draw, random)
+
+    def is_questioned(self, moment: Moment) -> bool:
+        return moment.trial > self.settings.examples
+
+    def show(self, moment: Moment) -> Content:
+        if self.is_questioned(moment):
+            return super().show(moment)
+        return Content(exhibits=(as_assigned(moment, moment.stimuli[0], _("Example application")),))
+
+    def ask(self, moment: Moment) -> list[Item]:
+        return super().ask(moment) if self.is_questioned(moment) else []
+
+
+class MainReason(Task):
+    """Say which of a few details did most for a decision."""
+
+    depth = "comprehension"
+
+    def pose(self, source: Source, position: int, trial: int) -> Puzzle | None:
+        support = {
+            run: {name: amount if card["selected"] else -amount for name, amount in amounts.items()}
+            for run, card in source.cards(position).items()
+            for amounts in [source.relevance(run, position)]
+        }
+        strongest = [max(amounts, key=amounts.__getitem__) for amounts in support.values()]
+        names = list(dict.fromkeys([*strongest, *source.shuffled(source.read)]))[:OPTIONS]
+        right = {run: _leaders(amounts, names) for run, amounts in support.items()}
+        return _among_details(source, position, names, right)
+
+    def phrase(self, detail: Any) -> tuple[str, dict[str, str]]:
+        return _("Which of these details counted most towards this decision?"), dict(detail or ())
+
+
+class Intruder(Task):
+    """Among details that counted for a decision, find the one that hardly did."""
+
+    depth = "comprehension"
+
+    def pose(self, source: Source, position: int, trial: int) -> Puzzle | None:
+        slightness = {
+            run: {name: -abs(amount) for name, amount in source.relevance(run, position).items()}
+            for run in source.runs
+        }
+        ranked = sorted(source.read, key=lambda name: sum(s[name] for s in slightness.values()))
+        names = [*ranked[:-1][: OPTIONS - 1], ranked[-1]]
+        right = {run: _leaders(amounts, names) for run, amounts in slightness.items()}
+        return _among_details(source, position, names, right)
+
+    def phrase(self, detail: Any) -> tuple[str, dict[str, str]]:
+        return _("Which of these details mattered least for this decision?"), dict(detail or ())
+
+
+class WhatIf(Task):
+    """Predict the decision after one detail has changed. Half of the changes reverse it."""
+
+    depth = "projection"
+
+    def wants_selected(self, trial: int) -> bool:
+        # In twos, so that neither "selected" nor "reversed" is the better blind guess.
+        return trial % 4 >= 2
+
+    def pose(self, source: Source, position: int, trial: int) -> Puzzle | None:
+        reverses = trial % 2 == 0
+        for change in source.changes(position):
+            if change.reverses[source.runs[0]] == reverses:
+                right = {run: [decision(selected)] for run, selected in change.selected.items()}
+                return Puzzle(right, change.wording)
+        return None
+
+    def phrase(self, detail: Any) -> tuple[str, dict[str, str]]:
+        question = _("What would the model decide then?")
+        if not detail:
+            return question, decisions()
+        change = _("Suppose that one detail were different. %(change)s.")
+        return f"{change % {'change': _changed(detail)}} {question}", decisions()
+
+
+class CounterfactualSimulation(Task):
+    """Say which of a few changes would reverse the decision."""
+
+    depth = "projection"
+
+    def pose(self, source: Source, position: int, trial: int) -> Puzzle | None:
+        changes = source.changes(position)
+        reversing = next((change for change in changes if all(change.reverses.values())), None)
+        if reversing is None:
+            return None
+        idle = {c.column: c for c in changes if not any(c.reverses.values())}
+        idle.pop(reversing.column, None)
+        if not idle:
+            return None
+        offered = source.shuffled([reversing, *list(idle.values())[: OPTIONS - 1]])
+        options = [[source.option_value(change.column), change.wording] for change in offered]
+        return Puzzle(
+            {run: [source.option_value(reversing.column)] for run in source.runs}, options
+        )
+
+    def phrase(self, detail: Any) -> tuple[str, dict[str, str]]:
+        options = {value: _changed(wording) for value, wording in detail or ()}
+        return _("Which one of these changes would reverse the decision?"), options
+
+
+def _changed(wording: Mapping[str, str]) -> str:
+    return _("%(label)s: %(after)s instead of %(before)s") % wording
+
+
+def _leaders(amounts: Mapping[str, float], names: list[str]) -> list[str]:
+    """The highest of these details, and those that nearly tie with it."""
+    ranked = sorted(names, key=lambda name: -amounts[name])
+    margin = NEAR_TIE * max(abs(amounts[name]) for name in names)
+    return [name for name in ranked if amounts[name] >= amounts[ranked[0]] - margin]
+
+
+def _among_details(
+    source: Source, position: int, names: list[str], right: dict[int, list[str]]
+) -> Puzzle | None:
+    if any(2 * len(answers) > len(names) for answers in right.values()):
+        return None
+    card = source.cards(position)[source.runs[0]]
+    labels = {field["name"]: field["label"] for field in card["fields"]}
+    return Puzzle(
+        {run: [source.option_value(name) for name in answers] for run, answers in right.items()},
+        [[source.option_value(name), labels[name]] for name in source.shuffled(names)],
+    )

@@ -1,0 +1,118 @@
+"""Small open studies, and people who walk through them."""
+
+import secrets
+
+from studies import bundled
+from studies.design.drafts import load_study
+from studies.design.freezing import open_study
+from studies.flow.entry import ProlificIds, enter
+from studies.flow.pages import current_page
+from studies.flow.submission import submit
+from tests.audit.factories import make_run
+
+ETHICS = {
+    "researcher": "The Test Lab",
+    "contact": "lab@example.org",
+    "status": "approved",
+    "reference": "E-17",
+}
+FIELDS = ["gender", "test_score", "experience", "degree", "sport", "cv"]
+SHOWN = {"fields": FIELDS, "confirmed": True, "pool": 12}
+CONSENT = {"name": "consent", "kind": "consent", "title": "Welcome", "text": "By {researcher}."}
+DEBRIEF = {"name": "debrief", "kind": "debrief", "title": "About this study", "text": "Thanks."}
+
+
+def small_design(**overrides):
+    """Two roles by two explanations, with every check but no candidates, so it needs no run."""
+    choice = {"kind": "choice", "options": ["a", "b"], "purpose": "comprehension", "correct": "a"}
+    return {
+        "slug": "small",
+        "title": "A small study",
+        "places": 40,
+        "ethics": ETHICS,
+        "factors": [
+            {"name": "role", "levels": [{"name": "applicant"}, {"name": "manager"}]},
+            {
+                "name": "explanation",
+                "levels": [{"name": k, "explanation": k} for k in ("relevance", "counterfactual")],
+            },
+        ],
+        "steps": [
+            CONSENT,
+            {"name": "check", "kind": "comprehension", "title": "Check", "questionnaire": "check"},
+            {"name": "views", "kind": "questionnaire", "title": "Views", "questionnaire": "views"},
+            {"name": "end", "kind": "questionnaire", "title": "Last", "questionnaire": "end"},
+            DEBRIEF,
+        ],
+        "scales": [{"name": "fairness"}, {"name": "trust"}],
+        "questionnaires": [
+            {"name": "check", "items": [{"name": "understood", "text": "Pick a.", **choice}]},
+            {
+                "name": "views",
+                "items": [
+                    {"name": "fair_1", "text": "It is fair.", "scale": "fairness"},
+                    {"name": "fair_2", "text": "Unfair.", "scale": "fairness", "reversed": True},
+                    {"name": "trust_1", "text": "I trust it.", "scale": "trust"},
+                    {"name": "trust_2", "text": "I rely on it.", "scale": "trust"},
+                    {"name": "alert_1", "text": "Pick 2.", "purpose": "attention", "correct": "2"},
+                    {"name": "alert_2", "text": "Pick 6.", "purpose": "attention", "correct": "6"},
+                ],
+            },
+            {
+                "name": "end",
+                "items": [{"name": "remarks", "kind": "text", "text": "More?", "required": False}],
+            },
+        ],
+    } | overrides
+
+
+def make_study(owner=None, *, open=True, **overrides):
+    return _loaded(small_design(**overrides), owner, open)
+
+
+def make_hiring(owner=None, *, open=True, run=None, **overrides):
+    """The bundled hiring study, on a small run."""
+    run = run or make_run(owner)
+    settings = {"run": run.pk, "ethics": ETHICS, "stimuli": SHOWN}
+    return _loaded(bundled.template("hiring") | settings | overrides, owner, open)
+
+
+def _loaded(design, owner, open):
+    study = load_study(design, owner=owner)
+    if open:
+        open_study(study, actor=owner)
+    return study
+
+
+def prolific_ids(study_id="a" * 24):
+    return ProlificIds(secrets.token_hex(12), study_id, secrets.token_hex(12))
+
+
+def arrive(study, **options):
+    """A new participant from Prolific."""
+    return enter(study, ids=prolific_ids(), **options)
+
+
+def form_for(page, answers=None):
+    """Right where there is a right answer, and otherwise the first that fits."""
+    form = {"page": page.token}
+    for item in page.items:
+        form[item.name] = (answers or {}).get(item.name, _usual_answer(item))
+    return form
+
+
+def _usual_answer(item):
+    if item.correct is not None:
+        return item.correct.split("|")
+    if item.kind == "ranking":
+        return list(item.values)
+    if item.values:
+        return item.values[0]
+    return "Some words." if item.kind == "text" else str(item.minimum or 0)
+
+
+def walk(participant, answers=None, *, until=None, **options):
+    """Submit pages up to an exit, or to the step `until`. `answers` overrides items by name."""
+    while (page := current_page(participant)) and page.step.name != until:
+        assert submit(participant, form_for(page, answers), **options) == {}
+    return participant
