@@ -15,6 +15,10 @@ from explainers.errors import InputError
 
 # Beyond what skops trusts. It leaves trees out for their unchecked indices; `check_trees` checks.
 TRUSTED = [
+    "audit.fairness.estimators.Blend",
+    "audit.fairness.estimators.GroupCutoffs",
+    "audit.fairness.estimators.GroupReader",
+    "fairlearn.preprocessing._correlation_remover.CorrelationRemover",
     "functools.partial",
     "numpy.dtype",
     "sklearn.calibration._CalibratedClassifier",

@@ -10,6 +10,7 @@ from sklearn.ensemble._hist_gradient_boosting.gradient_boosting import BaseHistG
 from sklearn.tree import BaseDecisionTree
 
 from explainers.errors import InputError
+from explainers.model import branches_of
 
 _LEAF = -1
 _BITSET_WORDS = 8
@@ -79,9 +80,10 @@ def _boosting_is_sound(model: Any) -> bool:
     categorical = np.asarray(mapper.is_categorical_, dtype=bool)
     if len(categorical) != model.n_features_in_:
         return False
-    preprocessor = getattr(model, "_preprocessor", None)
-    if preprocessor is not None and len(preprocessor.get_feature_names_out()) != len(categorical):
-        return False
+    if (preprocessor := model._preprocessor) is not None:
+        handed_on = sum(len(read) for _, read, _ in branches_of(preprocessor))
+        if handed_on != len(categorical):
+            return False
     for tree in (tree for iteration in model._predictors for tree in iteration):
         nodes, bitsets = tree.nodes, tree.raw_left_cat_bitsets
         splits = nodes["is_leaf"] == 0

@@ -182,6 +182,8 @@ SettingsT = TypeVar("SettingsT", bound=FileSettings)
 def parse_settings(data: Mapping[str, Any], *, model: str | None = None) -> AuditSettings:
     """`model` is the name of the model file that came with the settings; "" says that none did."""
     if model is not None and isinstance(data, Mapping):
+        if data.get("model") and not model:
+            raise InputError("The settings name a model, but no model file came with them.")
         data = {**data, "model": model or None}
     return _validated(AuditSettings, data)
 

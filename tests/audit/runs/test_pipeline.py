@@ -1,0 +1,121 @@
+"""A run from start to seal."""
+
+import numpy as np
+import pytest
+from scipy.special import expit
+from sklearn.metrics import roc_auc_score
+
+from audit import jobs, runs
+from audit.jobs.execution import run_next
+from audit.models import Batch, Case, Classifier, Job
+from audit.runs import lifecycle, sections, stages
+from audit.runs.data import RunData
+from explainers.errors import InputError
+from tests.audit.factories import applicants, finished, make_case, make_run
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.mark.parametrize("family", ["logistic", "boosting", "forest"])
+def test_a_stand_in_explains_every_candidate_exactly(family, monkeypatch):
+    monkeypatch.setattr(lifecycle, "CHUNK_SIZE", 64)
+    frame = applicants(100)
+    frame["letter"] = frame["hired"].map({"yes": "welcome", "no": "regret"})
+    frame.loc[::9, ["experience", "sport", "cv"]] = None
+    frame.loc[1, "applicant"] = "0001"
+    data = runs.open_run(make_run(train=family, frame=frame))
+    records = data.records(range(100))
+
+    assert data.columns == ["job", "test_score", "experience", "degree", "sport", "cv"]
+    assert [(r["position"], r["id"]) for r in records] == list(enumerate(frame["applicant"]))
+    assert [record["selected"] for record in records] == data.selected.tolist()
+    own = data.model.predict_proba(data.frame)[:, 1]
+    for record, probability in zip(records, own, strict=True):
+        relevance = record["relevance"]
+        total = relevance["base"] + sum(relevance["values"].values())
+        total = expit(total) if relevance["scale"] == "log-odds" else total
+        assert (record["probability"], total) == pytest.approx((probability,) * 2, abs=1e-6)
+        assert relevance["error"] is None
+        assert all(data.ids[p["position"]] == p["id"] for p in record["prototypes"])
+
+    held, model = data.held_out, data.summary["model"]
+    assert model["auc"] == pytest.approx(roc_auc_score(data.recorded[held], own[held]))
+    assert model["n"] == held.sum() < 35
+    assert abs(data.selected[held].sum() - data.recorded[held].sum()) <= 1
+
+
+def test_an_interrupted_run_resumes_to_the_same_result(monkeypatch):
+    monkeypatch.setattr(lifecycle, "CHUNK_SIZE", 32)
+    case = make_case(size=80, train="logistic")
+    calm, disturbed = finished(runs.start_run(case=case)), runs.start_run(case=case)
+    for _ in range(4):
+        run_next()
+    jobs.cancel(disturbed.batch)
+    assert not run_next()
+    # As after a crash between a job's work and its being marked as done.
+    disturbed.batch.jobs.update(finished_at=None)
+    jobs.retry(disturbed.batch)
+    finished(disturbed)
+
+    assert disturbed.sealed_sections == calm.sealed_sections
+    assert runs.open_run(disturbed).records(range(80)) == runs.open_run(calm).records(range(80))
+    assert runs.open_run(disturbed).summary["model"] == runs.open_run(calm).summary["model"]
+    assert Classifier.objects.count() == 2
+
+
+def test_without_a_model_the_decisions_alone_are_audited():
+    run = make_run(train=None)
+    summary, frame = runs.open_run(run).summary, applicants()
+    women = next(g for g in summary["recorded"]["groups"] if g["group"] == {"gender": "woman"})
+    hired = frame.loc[frame["gender"] == "woman", "hired"] == "yes"
+    assert (women["n"], women["selected"]) == (len(hired), hired.sum())
+    assert (summary["rows"], summary["model"], summary["quality"]) == (160, None, None)
+    assert not Classifier.objects.exists()
+
+
+def test_a_sealed_result_cannot_change_but_can_be_added_to():
+    run = make_run(train=None, size=40)
+    stages.seal(run.pk)
+    with pytest.raises(InputError, match="cannot change"):
+        sections.save_section(run, "summary", {})
+    sections.save_section(run, "later", [1])
+    assert sections.load_section(run, "later") == [1]
+    assert sections.results_hash(run, run.sealed_sections) == run.results_hash
+
+
+def test_results_stay_readable_when_the_model_is_not(settings):
+    run = make_run(size=60)
+    (settings.MEDIA_ROOT / run.classifier.folder / "model.skops").write_bytes(b"too old")
+    data = RunData(run)
+    (row,) = runs.candidate_rows(data, [59], explained=True)
+    assert row["explanation"]["probability"] == row["probability"]
+    assert data.summary["model"]["threshold"] == data.threshold
+
+
+def test_deleting_a_case_leaves_nothing(settings):
+    runs.delete_case(make_run(train=None, size=40).case)
+    assert not any(model.objects.exists() for model in (Case, Batch, Job))
+    assert not list((settings.MEDIA_ROOT / "cases").iterdir())
+
+
+def test_a_case_with_many_classes_is_stored_but_has_no_fairness_audit():
+    case = make_case(task="multiclass", decision="degree", truth=None, columns={})
+    assert "degree" not in [column["name"] for column in case.schema["columns"]]
+    with pytest.raises(InputError, match="decisions of two kinds"):
+        runs.start_run(case=case)
+
+
+def test_search_filters_and_orders():
+    frame = applicants(40).assign(fit=np.arange(40) % 7)
+    frame.loc[0, "cv"] = "Won prize 0012 (a.k.a. the Étoile)."
+    data = runs.open_run(runs.start_run(case=make_case(frame=frame, score="fit")))
+
+    def found(*query, **filters):
+        return runs.search_candidates(data, *query, **filters).tolist()
+
+    assert found("0012") == [11, 0]
+    assert found("étoile (a.k") == [0]
+    wanted = frame.query("gender == 'woman' and hired == 'yes' and cv.str.contains('SQL')")
+    assert found("sql", recorded=True, groups={"gender": "woman"}) == wanted.index.tolist()
+    assert found(order="-probability")[:3] == [6, 13, 20]
+    assert found(groups={"gender": "nobody"}) == []

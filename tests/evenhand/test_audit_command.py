@@ -1,0 +1,140 @@
+import json
+
+import pandas as pd
+import pytest
+from django.core.management import CommandError, call_command
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+from audit.classifiers.files import dump_model
+from audit.models import Batch, Case, Run
+from explainers.errors import InputError
+from tests.audit.factories import applicants
+from tests.support import public_data
+
+
+@pytest.fixture
+def audit(db, tmp_path, monkeypatch):
+    """Runs the command in a folder that holds people.csv, and gives audit.json."""
+    monkeypatch.chdir(tmp_path)
+    applicants(80).to_csv("people.csv", index=False)
+
+    def audit(options, file="people.csv"):
+        call_command("audit", str(file), "--out", "out", *options.split())
+        return json.loads((tmp_path / "out/audit.json").read_text(), parse_constant=pytest.fail)
+
+    return audit
+
+
+def counts(summary, stratum=None):
+    return {
+        " ".join(row["group"].values()): (row["selected"], row["n"])
+        for row in summary["recorded"]["groups"]
+        if row["stratum"] == stratum
+    }
+
+
+def test_a_supplied_model_with_a_schema_file(audit, tmp_path):
+    frame = applicants(80)
+    encode = make_column_transformer(
+        (OneHotEncoder(), ["gender", "degree", "job"]),
+        (StandardScaler(), ["test_score", "experience"]),
+    )
+    model = make_pipeline(encode, LogisticRegression()).fit(frame, frame["hired"])
+    (tmp_path / "vendor").mkdir()
+    (tmp_path / "vendor/model.skops").write_bytes(dump_model(model))
+    (tmp_path / "vendor/schema.yaml").write_text(
+        "{decision: hired, protected: [gender], model: model.skops, threshold: 0.9, id: applicant,"
+        " columns: {test_score: {direction: up}}}"
+    )
+    summary = audit("--schema vendor/schema.yaml --threshold 0.5 --fixed degree --by job")
+    lines = (tmp_path / "out/explanations.jsonl").read_text().splitlines()
+    records = [json.loads(line) for line in lines]
+
+    assert (summary["model"]["threshold"], summary["model"]["n"]) == (0.5, 80)
+    assert {"fidelity", "stability", "coverage"} <= summary["quality"]["relevance"].keys()
+    assert [record["id"] for record in records] == frame["applicant"].tolist()
+    assert [r["probability"] for r in records] == pytest.approx(model.predict_proba(frame)[:, 1])
+    advised = [record for record in records if record["counterfactual"]]
+    changes = [record["counterfactual"]["changes"] for record in advised]
+    assert set().union(*changes) == {"test_score", "experience"}
+    edited = pd.DataFrame(
+        dict(frame.loc[r["position"]]) | change for r, change in zip(advised, changes, strict=True)
+    )
+    assert (model.predict(edited) == "no").tolist() == [record["selected"] for record in advised]
+    assert Run.objects.get().model_hash in (tmp_path / "out/report.html").read_text()
+
+    assert audit("--decision hired --protected gender")["model"] is None
+    assert not (tmp_path / "out/explanations.jsonl").exists()
+
+
+def test_a_reference_group_and_left_out_statuses(audit, tmp_path):
+    rows = ["f,in"] * 3 + ["f,out", "m,in", "m,out", "m,Gone", ",in", ","]
+    (tmp_path / "small.csv").write_text("\n".join(["sex,status", *rows]))
+    summary = audit(
+        "--decision status --favourable in --exclude gone --protected sex --reference sex=M",
+        "small.csv",
+    )
+    assert (summary["rows"], summary["candidates"]) == (8, 7)
+    assert summary["recorded"]["unknown"] == {"sex": 1}
+    assert [group["impact_ratio"] for group in summary["recorded"]["groups"]] == [1.5, 1]
+
+
+@pytest.mark.parametrize(
+    ("file", "options", "message"),
+    [
+        ("people.csv", "--decision hired --protected race", 'column "race"'),
+        ("people.csv", "--decision degree --protected gender", "--favourable.*master"),
+        ("people.csv", "--protected gender", "--decision"),
+        ("people.csv", "--decision hired --protected gender --model people.csv", "not a skops"),
+        ("people.csv", "--decision hired --protected gender --out people.csv", "Cannot write"),
+        ("empty.csv", "--decision hired --protected gender", "empty.csv is empty"),
+        ("absent.csv", "--decision hired --protected gender", "No such file"),
+        ("few.csv", "--decision hired --protected gender --train forest", "at least 5 selected"),
+    ],
+)
+def test_a_mistake_stores_nothing(audit, tmp_path, file, options, message):
+    (tmp_path / "empty.csv").touch()
+    applicants(6).to_csv("few.csv", index=False)
+    with pytest.raises(CommandError, match=message):
+        audit(options, file)
+    assert not Case.objects.exists()
+    assert not (tmp_path / "out").exists()
+    assert not (tmp_path / "files").exists()
+
+
+def test_a_run_that_fails_stores_nothing(audit, tmp_path, monkeypatch):
+    def fail(run_id):
+        raise InputError("It cannot be done.")
+
+    monkeypatch.setattr("audit.runs.stages.seal", fail)
+    with pytest.raises(CommandError, match="It cannot be done"):
+        audit("--decision hired --protected gender")
+    assert not Batch.objects.exists()
+    assert not list((tmp_path / "files/cases").iterdir())
+
+
+def test_the_published_callback_figures(audit):
+    options = "--decision received_callback --protected race"
+    summary = audit(options, public_data("resume_callbacks.csv"))
+    assert counts(summary) == {"black": (157, 2435), "white": (235, 2435)}
+    assert summary["recorded"]["groups"][0]["impact_ratio"] == pytest.approx(0.668, abs=5e-4)
+    assert {w["column"]: w["kind"] for w in summary["warnings"]}["firstname"] == "name"
+
+
+def test_the_published_figures_by_company(audit):
+    options = "--decision decision --protected gender --by company --id Id"
+    summary = audit(options, public_data("utrecht_recruitment.csv"))
+    assert counts(summary, "B").items() >= {"female": (63, 451), "male": (241, 530)}.items()
+    assert counts(summary, "D").items() >= {"female": (152, 443), "male": (117, 532)}.items()
+
+
+def test_the_published_figures_with_repeated_ids(audit):
+    options = "--decision shortlisted --protected gender --id application --text cv"
+    summary = audit(options, public_data("findhr_applications.csv"))
+    assert counts(summary) == {"Man": (113, 790), "Woman": (114, 853)}
+    duplicates, ids = (warning["message"] for warning in summary["warnings"])
+    assert "189 rows" in duplicates
+    assert "212 ids" in ids
