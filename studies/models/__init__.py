@@ -11,6 +11,7 @@ from studies.models.design import (
 )
 from studies.models.participants import Answer, Consent, Identity, Participant, Visit
 from studies.models.prolific import Payment, PaymentList, ProlificProfile, Recruitment, Submission
+from studies.models.rehearsals import Rehearsal
 from studies.models.revisions import Revision, Stimulus
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "ProlificProfile",
     "Questionnaire",
     "Recruitment",
+    "Rehearsal",
     "Revision",
     "Scale",
     "Step",

@@ -4,7 +4,7 @@ That model fits one mean to each cell, so every test follows from the cells' siz
 variances. The results equal statsmodels' OLS with sum contrasts, at a fraction of its cost.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from math import prod
@@ -60,14 +60,17 @@ class Cells:
 
     def anova(self) -> Result:
         """Type III tests. `robust_p` is HC3's, which lets the cells' variances differ."""
-        if not self.planned.all():
-            raise Undefined(
-                "The design leaves out some combinations of levels, so there is no full "
-                "factorial ANOVA. The contrasts still hold."
-            )
-        self._require_people(self.planned, "The ANOVA")
-        shape = [len(levels) for levels in self.factors.values()]
-        return {"anova": [self._test(term) for term in terms(shape)], "error_df": self.error_df}
+        return {"anova": [self._test(term) for term in self._terms()], "error_df": self.error_df}
+
+    def test(self, factors: Collection[str], margin: float) -> Result:
+        """One row of the ANOVA. `equivalence_p` tests that Cohen's f is under half of `margin`."""
+        for term in self._terms():
+            if set(term.name(list(self.factors)).split(":")) == set(factors):
+                row = self._test(term)
+                bound = (margin / 2) ** 2 * self.sizes.sum()
+                below = float(np.nan_to_num(ncfdtr(term.df, self.error_df, bound, row["F"])))
+                return row | {"error_df": self.error_df, "equivalence_p": below}
+        raise Undefined("A factor of this term does not vary.")
 
     def mean(self, where: Where) -> Result:
         """The mean of the cells' means, so that an uneven loss of people does not tilt it."""
@@ -124,6 +127,15 @@ class Cells:
         )
         shared = one.any(named, keepdims=True) & other.any(named, keepdims=True)
         return self._spread((one & shared).ravel()) - self._spread((other & shared).ravel())
+
+    def _terms(self) -> Iterator[Term]:
+        if not self.planned.all():
+            raise Undefined(
+                "The design leaves out some combinations of levels, so there is no full "
+                "factorial ANOVA. The contrasts still hold."
+            )
+        self._require_people(self.planned, "The ANOVA")
+        return terms([len(levels) for levels in self.factors.values()])
 
     def _spread(self, chosen: np.ndarray) -> np.ndarray:
         if not chosen.any():

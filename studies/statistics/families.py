@@ -4,6 +4,9 @@ from collections.abc import Sequence
 
 from studies.statistics.undefined import Result
 
+# Where a study declares no margin, a gap under this many standard deviations counts as none.
+MARGIN = 0.3
+
 
 def holm(rows: Sequence[Result], key: str = "p") -> None:
     """Add Holm's corrected `holm_<key>`. A test that could not be made still counts as one."""

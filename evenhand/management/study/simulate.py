@@ -1,0 +1,82 @@
+"""The action that rehearses a study."""
+
+from typing import Any
+
+from django.core.management.base import OutputWrapper
+from django.db.models import Count
+
+from explainers.errors import InputError
+from studies.access import study_named
+from studies.analysis.people import participants_of
+from studies.models import Participant, Rehearsal
+from studies.rehearsal.scenario import Scenario, Shift
+from studies.statistics.undefined import Result
+
+
+def add_actions(actions: Any) -> None:
+    parser = actions.add_parser("simulate", help=simulate.__doc__, description=simulate.__doc__)
+    parser.set_defaults(act=simulate)
+    add = parser.add_argument
+    add("slug", metavar="SLUG")
+    add("--participants", metavar="N", type=int, required=True, help="how many arrive")
+    add("--seed", metavar="S", type=int, default=Scenario.seed, help="default: %(default)s")
+    for name, who in ("dropout", "leave part-way"), ("inattention", "answer at random"):
+        meaning = f"the share who {who} (default: %(default)s)"
+        add(f"--{name}", metavar="SHARE", type=float, default=getattr(Scenario, name), help=meaning)
+    add(
+        "--shift",
+        nargs=3,
+        action="append",
+        default=[],
+        metavar=("SCALE", "FACTOR=LEVEL[,FACTOR=LEVEL]", "D"),
+        help="move the score by D standard deviations; may be given several times",
+    )
+    add("--repeats", metavar="R", type=int, default=0, help="repeat R times, to find the power")
+    add("--url", help="go through the real pages of the site at this address")
+    add("--concurrency", metavar="C", type=int, default=10, help="people at once, with --url")
+    add("--reading", metavar="SECONDS", type=float, default=0, help="time on a page, with --url")
+
+
+def simulate(options: dict[str, Any], stdout: OutputWrapper) -> None:
+    """Send simulated participants through the study, in the place of the last ones."""
+    from studies.rehearsal.http import Visitors
+    from studies.rehearsal.simulation import in_process, rehearse
+
+    study = study_named(options["slug"])
+    scenario = Scenario(
+        **{key: options[key] for key in ("participants", "seed", "dropout", "inattention")},
+        shifts=tuple(Shift.parse(*words) for words in options["shift"]),
+        repeats=options["repeats"],
+    )
+    visitors = None
+    if options["url"] is not None:
+        visitors = Visitors(options["url"], options["concurrency"], options["reading"])
+    _describe(rehearse(study, scenario, visitors or in_process), stdout)
+    if visitors:
+        _describe_requests(visitors.summary(), stdout)
+    stdout.write(f"Next: evenhand study analyse {study.slug} --simulated --out DIR")
+
+
+def _describe(rehearsal: Rehearsal, stdout: OutputWrapper) -> None:
+    people = participants_of(rehearsal.study, simulated=True)
+    counts = dict(people.values_list("status").annotate(Count("pk")))
+    arrived = sum(counts.values())
+    completed = counts.pop(Participant.Status.COMPLETED, 0)
+    left = counts.pop(Participant.Status.ACTIVE, 0)
+    stdout.write(
+        f"Simulated {arrived:,}: {completed:,} completed, {left:,} dropped out, "
+        f"{sum(counts.values()):,} were screened out."
+    )
+    for row in rehearsal.power:
+        low, high = row["interval"]
+        stdout.write(f"Power {row['value']:4.0%} ({low:.0%} to {high:.0%})  {row['test']}")
+
+
+def _describe_requests(summary: Result, stdout: OutputWrapper) -> None:
+    times = ", ".join(
+        f"{key} {1000 * summary[key]:,.0f} ms" for key in ("median", "p95", "slowest")
+    )
+    stdout.write(f"{summary['requests']:,} requests: {times}.")
+    if errors := summary["errors"]:
+        causes = "\n".join(f"  {count:,} times: {error}" for error, count in errors.items())
+        raise InputError(f"{sum(errors.values()):,} simulated people could not go on.\n{causes}")

@@ -1,0 +1,1 @@
+"""From answers to findings. `sections.analyse` is the way in."""

@@ -1,0 +1,178 @@
+"""A study's real or simulated participants as frames. Exports and every analysis read this."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from studies.analysis.grid import Grid
+from studies.analysis.outcomes import Outcome, items_of, outcomes_of
+from studies.analysis.people import DROPPED_OUT, participants_of, version_for
+from studies.design.items import NUMERIC, Item
+from studies.design.spec import Design
+from studies.flow.frozen import frozen
+from studies.models import Answer, Participant, Revision, Study, Visit
+from studies.monitor.flags import quality_flags
+from studies.statistics.factorial import Cells, Where
+from studies.versions import live_design
+
+Status = Participant.Status
+PAGE = ["participant", "step", "trial", "attempt"]
+PERSON = [
+    *("pk", "pseudonym", "revision", "condition", "draw", "role_by_link", "status", "excluded"),
+    *("attention_failures", "started_at", "finished_at", "held_until", "released", "step"),
+]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """`people` is indexed by primary key, which the other frames hold as `participant`."""
+
+    study: Study
+    simulated: bool
+    revision: Revision | None
+    design: Design
+    grid: Grid
+    people: pd.DataFrame
+    answers: pd.DataFrame
+    visits: pd.DataFrame
+
+    @cached_property
+    def completed(self) -> "Dataset":
+        return self._among(self.people.status == Status.COMPLETED)
+
+    @cached_property
+    def analysed(self) -> "Dataset":
+        return self.completed._among(self.completed.people.excluded == "")
+
+    @cached_property
+    def items(self) -> dict[str, Item]:
+        """Items that an amendment removed are kept, as their answers are."""
+        items = items_of(self.design)
+        for revision in self.people.revision.unique():
+            items |= {n: i for n, i in items_of(frozen(revision).design).items() if n not in items}
+        return items
+
+    @cached_property
+    def outcomes(self) -> dict[str, Outcome]:
+        return outcomes_of(self.design)
+
+    @cached_property
+    def levels(self) -> pd.DataFrame:
+        """A column a factor."""
+        conditions = self.people.condition
+        found = {key: Participant(condition=key).levels for key in conditions.unique()}
+        table = pd.DataFrame([found[key] for key in conditions], self.people.index)
+        return table.reindex(columns=[factor.name for factor in self.design.factors])
+
+    @cached_property
+    def cell_numbers(self) -> np.ndarray:
+        return self.people.condition.map(self.grid.numbers).fillna(-1).to_numpy(int)
+
+    def where(self, where: Where) -> pd.Series:
+        chosen = pd.Series(True, self.people.index)
+        for factor, level in where.items():
+            chosen &= self.levels[factor] == level
+        return chosen
+
+    def answers_to(self, item: str) -> pd.DataFrame:
+        """The answers given, without those that a later attempt replaced."""
+        return self._final.iloc[self._rows_of_item.get(item, [])]
+
+    def item_scores(self, outcome: Outcome) -> pd.DataFrame:
+        """A row a person and a column an item, averaged over trials."""
+        column = "correct" if outcome.scored else "score" if outcome.is_scale else "number"
+        means = {
+            item.name: self.answers_to(item.name).groupby("participant")[column].mean()
+            for item in outcome.items
+        }
+        return pd.DataFrame(means, self.people.index, dtype=float)
+
+    def scores(self, outcome: Outcome) -> pd.Series:
+        return self.item_scores(outcome).mean(axis=1)
+
+    def cells(self, scores: pd.Series) -> Cells:
+        return self.grid.cells(scores.reindex(self.people.index).to_numpy(float), self.cell_numbers)
+
+    @cached_property
+    def _final(self) -> pd.DataFrame:
+        return self.answers[self.answers.final]
+
+    @cached_property
+    def _rows_of_item(self) -> dict[Any, np.ndarray]:
+        return self._final.groupby("item").indices
+
+    def _among(self, chosen: pd.Series) -> "Dataset":
+        people = self.people[chosen]
+        return replace(
+            self,
+            people=people,
+            answers=self.answers[self.answers.participant.isin(people.index)],
+            visits=self.visits[self.visits.participant.isin(people.index)],
+        )
+
+
+def load_dataset(study: Study, *, simulated: bool = False) -> Dataset:
+    participants = participants_of(study, simulated=simulated)
+    revision = version_for(study, simulated=simulated)
+    design = frozen(revision.pk).design if revision else live_design(study)
+    people = _people(study, design, participants)
+    visits = _frame(
+        Visit.objects.filter(participant__in=participants),
+        [*PAGE, "stage", "stimuli", "seconds", "pastes", "tab_leaves"],
+    )
+    answers = _frame(
+        Answer.objects.filter(participant__in=participants),
+        [*PAGE, "item", "value", "correct", "chance"],
+    ).astype({"correct": float, "chance": float})
+    # Somebody may arrive between these queries.
+    answers, visits = (rows[rows.participant.isin(people.index)] for rows in (answers, visits))
+    grid = Grid(design, frozenset(people.condition[people.status == Status.COMPLETED]))
+    return Dataset(
+        study, simulated, revision, design, grid, people, _scored(answers, people), visits
+    )
+
+
+def _frame(rows: QuerySet[Any], fields: Sequence[str]) -> pd.DataFrame:
+    return pd.DataFrame(list(rows.order_by("pk").values_list(*fields)), columns=fields)
+
+
+def _people(study: Study, design: Design, participants: QuerySet[Participant]) -> pd.DataFrame:
+    people = _frame(participants, PERSON).set_index("pk")
+    gone = (pd.to_datetime(people.held_until, utc=True) <= timezone.now()) | (people.released != "")
+    people.loc[gone & (people.status == Status.ACTIVE), "status"] = DROPPED_OUT
+    flags = quality_flags(study, participants)
+    people["flags"] = [flags.get(pk, []) for pk in people.index]
+    people["excluded"] = [
+        _reasons(design, *person)
+        for person in zip(people.excluded, people.attention_failures, people["flags"], strict=True)
+    ]
+    return people
+
+
+def _reasons(design: Design, manual: str, attention_failures: int, flags: list[str]) -> str:
+    plan = design.plan
+    reasons = [manual] if manual else []
+    if 0 < plan.exclude_failed_attention <= attention_failures:
+        reasons.append("failed attention checks")
+    return "; ".join([*reasons, *(flag for flag in flags if flag in plan.exclude_flags)])
+
+
+def _scored(answers: pd.DataFrame, people: pd.DataFrame) -> pd.DataFrame:
+    """Adds `number`, and `score`, which is turned if the version answered had the item reversed."""
+    number, score = np.full((2, len(answers)), np.nan)
+    versions, revisions = pd.factorize(people.revision)
+    items = [items_of(frozen(revision).design) for revision in revisions]
+    version = versions[people.index.get_indexer(answers.participant)]
+    for (at, name), rows in answers.groupby([version, answers.item]).indices.items():
+        item = items[at].get(name)
+        if item and item.kind in NUMERIC:
+            given = number[rows] = pd.to_numeric(answers.value.iloc[rows], errors="coerce")
+            score[rows] = sum(item.bounds) - given if item.reversed and item.bounds else given
+    last = answers.groupby(["participant", "step", "trial"]).attempt.transform("max")
+    return answers.assign(number=number, score=score, final=answers.attempt == last)

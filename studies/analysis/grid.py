@@ -1,0 +1,80 @@
+"""A design's conditions as the cells of a factorial model."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from studies.design.spec import Cell, Design, condition_key
+from studies.statistics.factorial import Cells, Where
+
+
+@dataclass(frozen=True)
+class Grid:
+    design: Design
+    # The conditions that somebody is in. They count even where nobody is assigned to them now.
+    occupied: frozenset[str] = frozenset()
+
+    @cached_property
+    def conditions(self) -> list[Cell]:
+        return [
+            cell
+            for cell in self.design.cells.values()
+            if (cell.weight and cell.assigned) or cell.key in self.occupied
+        ]
+
+    @cached_property
+    def factors(self) -> dict[str, list[str]]:
+        used = {pair for cell in self.conditions for pair in cell.levels.items()}
+        return {
+            factor.name: [lvl.name for lvl in factor.levels if (factor.name, lvl.name) in used]
+            for factor in self.design.factors
+        }
+
+    @cached_property
+    def varying(self) -> dict[str, list[str]]:
+        return {name: levels for name, levels in self.factors.items() if len(levels) > 1}
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        """Each combination's place in the model, by condition key."""
+        return {
+            condition_key(dict(zip(self.factors, levels, strict=True))): number
+            for number, levels in enumerate(product(*self.factors.values()))
+        }
+
+    @cached_property
+    def planned(self) -> np.ndarray:
+        keys = {cell.key for cell in self.conditions}
+        return np.array([key in keys for key in self.numbers], bool)
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """Names for people, under "factor" and "factor=level"."""
+        labels = {}
+        for factor in self.design.factors:
+            labels[factor.name] = factor.label or factor.name.replace("_", " ").capitalize()
+            for level in factor.levels:
+                labels[f"{factor.name}={level.name}"] = level.label or level.name.capitalize()
+        return labels
+
+    @cached_property
+    def dummies(self) -> dict[str, tuple[str, str]]:
+        """For a model of main effects: each level but its factor's first, under its label."""
+        return {
+            f"{self.labels[factor]}: {self.label({factor: level})} against "
+            f"{self.label({factor: first})}": (factor, level)
+            for factor, (first, *others) in self.varying.items()
+            for level in others
+        }
+
+    def label(self, where: Where) -> str:
+        names = (self.labels[f"{factor}={level}"] for factor, level in where.items())
+        return " · ".join(names) or "Everyone"
+
+    def term_label(self, term: str) -> str:
+        return " × ".join(self.labels[factor] for factor in term.split(":"))
+
+    def cells(self, scores: np.ndarray, numbers: np.ndarray) -> Cells:
+        return Cells.of(scores, numbers, self.factors, self.planned)

@@ -1,0 +1,78 @@
+"""The planned tests. Those registered at opening are a family apart from any added later."""
+
+from collections.abc import Callable, Sequence
+
+from studies.analysis.dataset import Dataset
+from studies.design.protocol import Hypothesis
+from studies.flow.frozen import frozen
+from studies.statistics.factorial import Cells
+from studies.statistics.families import MARGIN, holm
+from studies.statistics.undefined import Result, Undefined, or_note
+
+CellsOf = Callable[[str], Cells]
+
+
+def planned_results(data: Dataset) -> Result:
+    """`registered` is false until the study has been opened: the plan may still change."""
+    first = data.study.revisions.filter(number=1).first()
+    original = frozen(first.pk).design if first else data.design
+    added = [h for h in data.design.hypotheses if h not in original.hypotheses]
+    return {
+        "registered": first is not None,
+        "alpha": original.plan.alpha,
+        "planned": _with_and_without(data, original.hypotheses, original.plan.alpha),
+        "amended": _with_and_without(data, added, data.design.plan.alpha),
+    }
+
+
+def try_hypotheses(
+    hypotheses: Sequence[Hypothesis], cells_of: CellsOf, alpha: float
+) -> list[Result]:
+    """Each gets a `verdict`: supported, contradicted, not supported or untested.
+
+    `test_p` is the p that decides: that of equivalence where no difference is claimed.
+    """
+    rows = [h.model_dump() | or_note(_test, h, cells_of) for h in hypotheses]
+    family = [row for row, h in zip(rows, hypotheses, strict=True) if h.term or h.a]
+    holm(family, "test_p")
+    return [row | {"verdict": _verdict(row, alpha)} for row in rows]
+
+
+def _with_and_without(
+    data: Dataset, hypotheses: Sequence[Hypothesis], alpha: float
+) -> list[Result]:
+    rows, everyone = (
+        try_hypotheses(hypotheses, _cells_in(people), alpha)
+        for people in (data.analysed, data.completed)
+    )
+    return [row | {"without_exclusions": other} for row, other in zip(rows, everyone, strict=True)]
+
+
+def _cells_in(data: Dataset) -> CellsOf:
+    def cells_of(name: str) -> Cells:
+        if name not in data.outcomes:
+            raise Undefined(f'The study no longer measures "{name}".')
+        return data.cells(data.scores(data.outcomes[name]))
+
+    return cells_of
+
+
+def _test(hypothesis: Hypothesis, cells_of: CellsOf) -> Result:
+    if not (hypothesis.term or hypothesis.a):
+        raise Undefined("No term or contrast was declared for it.")
+    cells, margin = cells_of(hypothesis.outcome), hypothesis.margin or MARGIN
+    if hypothesis.term:
+        row = cells.test(hypothesis.term.split(":"), margin)
+    else:
+        row = cells.compare(hypothesis.a, hypothesis.b, margin)
+    deciding = row["equivalence_p" if hypothesis.margin else "p"]
+    return row | {"margin": hypothesis.margin, "test_p": deciding}
+
+
+def _verdict(row: Result, alpha: float) -> str:
+    if "test_p" not in row:
+        return "untested"
+    if row["holm_test_p"] >= alpha:
+        return "not supported"
+    reversed_ = not row["margin"] and row.get("difference", 0) < 0
+    return "contradicted" if reversed_ else "supported"

@@ -1,0 +1,57 @@
+"""The export as CSV files, as one workbook, and as a zip archive."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import pandas as pd
+
+from audit import spreadsheets
+from studies.analysis.dataset import Dataset
+from studies.export import tables
+from studies.export.codebook import codebook
+
+Tables = Mapping[str, pd.DataFrame]
+
+
+def tidy_tables(data: Dataset) -> dict[str, pd.DataFrame]:
+    found = {
+        "participants": tables.participant_table(data),
+        "trials": tables.trial_rows(data),
+        "answers": tables.answer_table(data),
+        "tags": tables.tag_table(data),
+        "demographics": tables.demographic_table(data),
+        "codebook": codebook(data),
+    }
+    if data.simulated:
+        # A row stays marked when it is copied out of its file.
+        return {name: table.assign(simulated="yes") for name, table in found.items()}
+    return found
+
+
+def as_csv(found: Tables) -> dict[str, bytes]:
+    return {f"{name}.csv": spreadsheets.to_csv(*_rows(table)) for name, table in found.items()}
+
+
+def as_workbook(found: Tables) -> bytes:
+    return spreadsheets.to_xlsx({name: _rows(table) for name, table in found.items()})
+
+
+def as_zip(files: Mapping[str, bytes]) -> bytes:
+    archive = BytesIO()
+    with ZipFile(archive, "w", ZIP_DEFLATED) as zipped:
+        for name, content in files.items():
+            zipped.writestr(name, content)
+    return archive.getvalue()
+
+
+def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+def _rows(table: pd.DataFrame) -> tuple[Sequence[str], Iterable[Sequence[Any]]]:
+    return list(table.columns), table.astype(object).where(table.notna(), None).to_numpy().tolist()

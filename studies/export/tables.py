@@ -1,0 +1,110 @@
+"""The tidy tables: a row a person, a trial or an answer."""
+
+import re
+
+import pandas as pd
+
+from studies.analysis.dataset import PAGE, Dataset
+from studies.analysis.outcomes import headline_outcomes
+from studies.analysis.people import participants_of
+from studies.analysis.trials import trial_table
+from studies.models import Answer, Identity, ProlificProfile
+
+# Prolific's ids have this shape today. Those on record are removed whatever their shape.
+PROLIFIC_ID = r"(?<![0-9a-f])[0-9a-f]{24}(?![0-9a-f])"
+SHORTEST_ID = 6
+REMOVED = "[Prolific id removed]"
+
+
+def participant_table(data: Dataset) -> pd.DataFrame:
+    people = data.people
+    start, end = (pd.to_datetime(people[name], utc=True) for name in ("started_at", "finished_at"))
+    table = pd.DataFrame(
+        {
+            "participant": people.pseudonym,
+            "status": people.status,
+            "excluded": _without_ids(data, people.excluded, people.index.to_series()),
+            **data.levels,
+            **{outcome.name: data.scores(outcome) for outcome in headline_outcomes(data.design)},
+        }
+    )
+    details = {
+        "version": people.revision.map(_version_numbers(data)),
+        "role_source": people.role_by_link.map({True: "link", False: "assigned"}),
+        # The time of day would match a row to Prolific's own records.
+        "date": start.dt.strftime("%Y-%m-%d"),
+        "minutes": ((end - start).dt.total_seconds() / 60).round(1),
+        "attention_failures": people.attention_failures,
+        "flags": people["flags"].map("; ".join),
+    }
+    for name, column in details.items():
+        table[f"_{name}" if name in table else name] = column
+    return table
+
+
+def answer_table(data: Dataset) -> pd.DataFrame:
+    answers = data.answers[[*PAGE, "item", "value"]].copy()
+    written = answers.item.isin(open_items(data))
+    answers.loc[written, "value"] = _without_ids(
+        data, answers.value[written], answers.participant[written]
+    )
+    return _pseudonymous(data, answers)
+
+
+def trial_rows(data: Dataset) -> pd.DataFrame:
+    table = trial_table(data)
+    table["candidates"] = table.stimuli.map(lambda shown: "|".join(str(at + 1) for at in shown))
+    flags = dict.fromkeys(["selected", "own", "scored", "right"], "Int64")
+    columns = [*PAGE, "candidates", *flags, "seconds", "pastes", "tab_leaves"]
+    return _pseudonymous(data, table.astype(flags)[columns])
+
+
+def tag_table(data: Dataset) -> pd.DataFrame:
+    tagged = Answer.objects.filter(
+        participant__in=participants_of(data.study, simulated=data.simulated), tags__isnull=False
+    )
+    fields = [*PAGE, "item", "tags"]
+    rows = pd.DataFrame(list(tagged.order_by("pk").values_list(*fields)), columns=fields)
+    return _pseudonymous(data, rows.explode("tags").dropna().rename(columns={"tags": "tag"}))
+
+
+def demographic_table(data: Dataset) -> pd.DataFrame:
+    """What was merged from Prolific's demographic export."""
+    profiles = ProlificProfile.objects.filter(
+        participant__in=participants_of(data.study, simulated=data.simulated)
+    )
+    rows = [
+        (person, *field)
+        for person, values in profiles.values_list("participant", "values")
+        for field in sorted(values.items())
+    ]
+    return _pseudonymous(data, pd.DataFrame(rows, columns=["participant", "field", "value"]))
+
+
+def open_items(data: Dataset) -> list[str]:
+    return [name for name, item in data.items.items() if item.kind == "text"]
+
+
+def _version_numbers(data: Dataset) -> dict[object, str]:
+    numbers = data.study.revisions.values_list("pk", "number")
+    return {pk: str(number or "draft") for pk, number in numbers}
+
+
+def _pseudonymous(data: Dataset, rows: pd.DataFrame) -> pd.DataFrame:
+    rows = rows[rows.participant.isin(data.people.index)].sort_values("participant", kind="stable")
+    return rows.assign(participant=rows.participant.map(data.people.pseudonym))
+
+
+def _without_ids(data: Dataset, texts: pd.Series, people: pd.Series) -> pd.Series:
+    """People type their Prolific id into open answers, and researchers into reasons."""
+    identities = Identity.objects.filter(study=data.study)
+    fields = ("participant", "prolific_pid", "session_id", "prolific_study_id")
+    ids_of = {person: ids for person, *ids in identities.values_list(*fields)}
+
+    def cleaned(text: str, person: int) -> str:
+        for known in ids_of.get(person, ()):
+            if len(known) >= SHORTEST_ID and known.lower() in text.lower():
+                text = re.sub(re.escape(known), REMOVED, text, flags=re.IGNORECASE)
+        return re.sub(PROLIFIC_ID, REMOVED, text, flags=re.IGNORECASE)
+
+    return pd.Series(list(map(cleaned, texts, people)), texts.index, dtype=texts.dtype)

@@ -1,0 +1,57 @@
+"""Power by repetition: the planned analysis, run on many draws from a rehearsal's population."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import cache
+
+import numpy as np
+
+from audit.fairness.inference import share
+from studies.analysis.grid import Grid
+from studies.analysis.hypotheses import CellsOf, try_hypotheses
+from studies.rehearsal.curves import Traits
+from studies.rehearsal.population import Population
+from studies.statistics.factorial import Cells
+from studies.statistics.undefined import Result, or_note
+
+
+def repeated_power(population: Population, sizes: Mapping[str, int]) -> list[Result]:
+    """How often each hypothesis is supported, and each ANOVA term of a shifted score is found.
+
+    `sizes` is the number of people analysed in each condition.
+    """
+    design, scenario = population.study.design, population.scenario
+    grid, alpha = Grid(design, frozenset(sizes)), design.plan.alpha
+    shifted = dict.fromkeys(shift.outcome for shift in scenario.shifts)
+    found: Counter[str] = Counter()
+    for cells_of in repetitions(population, sizes, scenario.repeats):
+        for row in try_hypotheses(design.hypotheses, cells_of, alpha):
+            if row["term"] or row["a"]:
+                found[f"{row['name']}: {row['text']}"] += row["verdict"] == "supported"
+        for name in shifted:
+            for row in or_note(cells_of(name).anova).get("anova", []):
+                test = f"{population.outcomes[name].label}: {grid.term_label(row['term'])}"
+                found[test] += row["p"] < alpha
+    return [{"test": test, **share(hits, scenario.repeats)} for test, hits in found.items()]
+
+
+def repetitions(population: Population, sizes: Mapping[str, int], count: int) -> Iterator[CellsOf]:
+    grid = Grid(population.study.design, frozenset(sizes))
+    random = np.random.default_rng(population.scenario.seed)
+    for _ in range(count):
+        yield _one_study(population, grid, {key: Traits(random, n) for key, n in sizes.items()})
+
+
+def _one_study(population: Population, grid: Grid, people: Mapping[str, Traits]) -> CellsOf:
+    numbers = np.array([grid.numbers[key] for key in people], int)
+    numbers = numbers.repeat([traits.people or 0 for traits in people.values()])
+
+    @cache
+    def cells_of(name: str) -> Cells:
+        scores = [
+            population.scores(population.outcomes[name], grid.design.cells[key], traits)
+            for key, traits in people.items()
+        ]
+        return grid.cells(np.concatenate([[], *scores]), numbers)
+
+    return cells_of

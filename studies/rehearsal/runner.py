@@ -1,0 +1,27 @@
+"""Starting a rehearsal. This module is light; the simulation itself is imported when it runs."""
+
+from django.db import transaction
+
+from audit import jobs
+from studies.models import Rehearsal, Study
+from studies.rehearsal.scenario import Scenario
+from studies.versions import live_design
+
+
+def start_rehearsal(study: Study, scenario: Scenario) -> Rehearsal:
+    """Rehearse in the background, replacing the last rehearsal. Wait on its `batch`."""
+    scenario.check(live_design(study))
+    with transaction.atomic():
+        rehearsal = record_rehearsal(study, scenario)
+        work = jobs.Work("studies.rehearsal.simulation.run_job", {"rehearsal_id": rehearsal.pk})
+        rehearsal.batch = jobs.start(f"Rehearsal of {study.slug}", [work])
+        rehearsal.save()
+    return rehearsal
+
+
+@transaction.atomic
+def record_rehearsal(study: Study, scenario: Scenario) -> Rehearsal:
+    """A rehearsal that is still running stops when it finds its row gone."""
+    Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+    Rehearsal.objects.filter(study=study).delete()
+    return Rehearsal.objects.create(study=study, scenario=scenario.to_json())
