@@ -84,10 +84,13 @@ class Services:
         with suppress(KeyboardInterrupt):
             while True:
                 time.sleep(1)
-                for arguments, child in list(self.children):
-                    if child.poll() is not None:
-                        self.children.remove((arguments, child))
-                        self._start(*arguments)
+                self.revive()
+
+    def revive(self) -> None:
+        for arguments, child in list(self.children):
+            if child.poll() is not None:
+                self.children.remove((arguments, child))
+                self._start(*arguments)
 
     def _start(self, *arguments: str) -> None:
         child = subprocess.Popen(

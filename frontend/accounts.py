@@ -11,6 +11,7 @@ from django.contrib.auth.models import Group, Permission, User
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpRequest
+from django.utils.crypto import salted_hmac
 
 from explainers.errors import InputError
 
@@ -49,6 +50,16 @@ def issue_password(*, name: str, roles: Sequence[str]) -> str:
     grant(user=user, roles=roles)
     lift_lockout(username=name)
     return password
+
+
+def demo_administrator() -> tuple[User, str | None]:
+    """The demo's administrator, and their password unless it has been changed."""
+    # Derived from the installation's secret, so that every start can show it and none stores it.
+    password = salted_hmac("demo password", "", algorithm="sha256").hexdigest()[:20]
+    user = User.objects.filter(username="admin").first()
+    if user is None:
+        return User.objects.create_superuser("admin", password=password), password
+    return user, password if user.check_password(password) else None
 
 
 def no_address(request: HttpRequest) -> None:

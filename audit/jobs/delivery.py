@@ -2,16 +2,12 @@
 
 import logging
 import threading
-import time
 
 from celery import shared_task
-from django.db import close_old_connections
 
 from audit.jobs.execution import ready_jobs, run_next
 
 logger = logging.getLogger(__name__)
-
-RESEND_SECONDS = 1
 
 _working = threading.Event()
 
@@ -37,17 +33,7 @@ def send_ready_jobs() -> None:
         logger.warning("The broker does not answer; the work waits for it. (%s)", error)
 
 
-def start_resending() -> None:
-    """While this worker is idle, send again the jobs whose message or worker was lost."""
-
-    def resend() -> None:
-        while True:
-            try:
-                if not _working.is_set():
-                    send_ready_jobs()
-            except Exception as error:
-                logger.warning("The database does not answer; trying again. (%s)", error)
-            close_old_connections()
-            time.sleep(RESEND_SECONDS)
-
-    threading.Thread(target=resend, daemon=True).start()
+def resend_while_idle() -> None:
+    """Send again the jobs whose message or worker was lost."""
+    if not _working.is_set():
+        send_ready_jobs()

@@ -1,6 +1,6 @@
 """A progress bar over background work, for commands that wait for it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from tqdm import tqdm
 
@@ -9,11 +9,18 @@ from audit.models import Batch
 from explainers.errors import InputError
 
 
-def wait_for(batches: Sequence[Batch], label: str, *, work: bool) -> None:
+def wait_for(
+    batches: Sequence[Batch],
+    label: str,
+    *,
+    work: bool,
+    meanwhile: Callable[[], None] = lambda: None,
+) -> None:
     """Return when all is done. With `work`, do the jobs that no worker has taken."""
     layout = "{desc} {percentage:3.0f}%|{bar:30}| {n}/{total} jobs, {elapsed}"
     with tqdm(desc=label, total=1, bar_format=layout, mininterval=0.5) as bar:
         for progress in jobs.watch(batches, work=work):
+            meanwhile()
             bar.total = progress.total
             bar.update(progress.done - bar.n)
     for batch in batches:

@@ -1,19 +1,40 @@
+import logging
 import os
 import signal
 import sys
+import threading
+import time
 from argparse import ArgumentParser
+from collections.abc import Callable
 from typing import Any
 
 from celery import platforms
 from celery.signals import worker_ready
 from django.conf import settings
+from django.db import close_old_connections
 from filelock import FileLock
 from kombu.exceptions import OperationalError
 
-from audit.jobs.delivery import start_resending
+from audit.jobs.delivery import resend_while_idle
 from evenhand.celery import app
 from evenhand.management.base import EvenhandCommand
 from explainers.errors import InputError
+from studies.privacy import apply_retention
+
+logger = logging.getLogger(__name__)
+
+
+def repeat(chore: Callable[[], object], *, seconds: float) -> None:
+    def keep_doing() -> None:
+        while True:
+            try:
+                chore()
+            except Exception as error:
+                logger.warning("%s failed, and will be tried again: %s", chore.__name__, error)
+            close_old_connections()
+            time.sleep(seconds)
+
+    threading.Thread(target=keep_doing, daemon=True).start()
 
 
 def stop_at_once(**ready: Any) -> None:
@@ -54,7 +75,8 @@ class Command(EvenhandCommand):
             create_embedded_queue()
         platforms.check_privileges = lambda accept_content: None  # Its worry is pickle.
         worker_ready.connect(stop_at_once)
-        start_resending()
+        repeat(resend_while_idle, seconds=1)
+        repeat(apply_retention, seconds=3600)
         app.worker_main(
             [
                 *("--quiet", "worker", "--pool", "solo", "--loglevel", "warning"),

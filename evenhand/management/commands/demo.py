@@ -1,0 +1,75 @@
+from argparse import ArgumentParser
+from functools import partial
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.models import User
+
+from audit import bundled as bundled_case
+from evenhand.management.commands import serve
+from evenhand.management.progress import wait_for
+from evenhand.processes import Services, require_free_port
+from frontend.accounts import demo_administrator
+from studies import bundled as bundled_studies
+from studies.flow.links import entry_path
+from studies.models import Study
+
+ALWAYS = ("hiring",)
+
+
+class Command(serve.Command):
+    help = "Set up the bundled case and studies if they are absent, then serve the site."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--no-serve", action="store_true", help="set up, and then end")
+        parser.add_argument(
+            "--study",
+            action="append",
+            default=[],
+            choices=bundled_studies.slugs(),
+            help="also set up and open this bundled study; may be repeated",
+        )
+
+    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        serving = not options["no_serve"]
+        if serving:
+            require_free_port(host, port)
+        owner, password = demo_administrator()
+        with Services() as services:
+            services.start_workers()
+            slugs = list(dict.fromkeys([*ALWAYS, *options["study"]]))
+            studies = self.set_up(slugs, owner, services)
+            if serving:
+                services.start_web(host, port)
+            self.welcome(serve.site_address(port), studies, owner, password, serving)
+            if serving:
+                services.keep_running()
+
+    def set_up(self, slugs: list[str], owner: User, services: Services) -> list[Study]:
+        # With Redis, the workers are somebody else's to start, and there may be none.
+        wait = partial(wait_for, work=bool(settings.REDIS_URL), meanwhile=services.revive)
+        runs = bundled_case.install(owner)
+        if unfinished := [run.batch for run in runs.values() if not run.is_done]:
+            wait(unfinished, "Auditing three classifiers")
+            runs = bundled_case.install(owner)
+        return [bundled_studies.install(slug, owner, runs) for slug in slugs]
+
+    def welcome(
+        self, site: str, studies: list[Study], owner: User, password: str | None, serving: bool
+    ) -> None:
+        lines = {
+            **{f"Take part in {study.slug}": site + entry_path(study) for study in studies},
+            "Read the audits": f"{site}/audits/",
+            "Read the results": f"{site}/results/",
+            "Edit the studies": f"{site}/admin/",
+            "API": f"{site}/api/v1/",
+            "User name": owner.username,
+            "Password": password or f"as you set it; `evenhand user {owner.username}` resets it",
+        }
+        width = max(map(len, lines)) + 2
+        self.stdout.write("\nEvenhand is ready.\n\n")
+        for label, value in lines.items():
+            self.stdout.write(f"  {label + ':':{width}}{value}")
+        self.stdout.write("\nCtrl-C stops it." if serving else "\n`evenhand demo` serves it.")
+        self.stdout.flush()
