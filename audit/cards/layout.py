@@ -53,6 +53,9 @@ class Layout:
                 for column in self.schema
                 if column.kind != "text"
             ],
+            # Only the alibi back end gives these two.
+            "rule": self._rule(record.get("rule")),
+            "trust_score": record.get("trust_score"),
         }
 
     def fields(self, row: Row) -> list[dict[str, Any]]:
@@ -135,6 +138,18 @@ class Layout:
             "after": written(column, value, ADVICE_DIGITS),
             "raw": plain(value),
         }
+
+    def _rule(self, rule: Row | None) -> dict[str, Any] | None:
+        if not rule or any(part["column"] not in self.schema for part in rule["conditions"]):
+            return None
+        return {**rule, "conditions": [self._condition(part) for part in rule["conditions"]]}
+
+    def _condition(self, condition: Row) -> dict[str, Any]:
+        column = self.schema[condition["column"]]
+        bounds = {
+            key: written(column, condition.get(key)) for key in ("equals", "at_least", "at_most")
+        }
+        return {"label": column.label, "is_text": column.kind == "text", **bounds}
 
     def _prototype(self, row: Row, prototype: Row) -> dict[str, Any]:
         other = prototype["row"]

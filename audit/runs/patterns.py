@@ -79,11 +79,12 @@ def _shifts(columns: list[Json], members: pd.Series) -> list[Json]:
 def telling_words(records: Sequence[Json]) -> list[Json]:
     """The words that counted most for and against, by their mean relevance where they occur."""
     found: dict[tuple[str, str], list[float]] = defaultdict(list)
+    spelling: dict[str, str] = {}
     for record in records:
         for column, words in record["relevance"].get("words", {}).items():
             totals: dict[str, float] = defaultdict(float)
             for word in words:
-                totals[word["text"].casefold()] += word["value"]
+                totals[spelling.setdefault(word["text"].casefold(), word["text"])] += word["value"]
             for text, total in totals.items():
                 found[column, text].append(total)
     ranked = sorted(

@@ -25,7 +25,7 @@ class ModelOptions(forms.Form):
     """Which model a run explains, and how."""
 
     model = forms.ChoiceField(
-        label="Model", required=False, widget=forms.RadioSelect, help_text=STAND_IN_HINT
+        label="Model to explain", required=False, widget=forms.RadioSelect, help_text=STAND_IN_HINT
     )
     threshold = forms.FloatField(
         label="Selected from this probability up",

@@ -35,9 +35,8 @@ class ModelForm(StepForm, ModelOptions):
             self.fields[
                 "threshold"
             ].help_text = "Left blank, it is the median. With a stand-in, give a probability."
-        self.columns = [
-            c for c in self.draft.columns("feature", "protected") if c["kind"] != "date"
-        ]
+        described = [*self.draft.columns("feature"), *self.draft.columns("protected")]
+        self.columns = [column for column in described if column["kind"] != "date"]
         self.entries = [
             {"column": column, "fields": self._fields(column)} for column in self.columns
         ]

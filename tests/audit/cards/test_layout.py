@@ -164,3 +164,13 @@ def test_a_card_holds_nothing_of_a_column_that_is_not_shown():
     assert not re.findall(hidden, json.dumps(card, allow_nan=False).lower())
     assert card["relevance"]["rest"] == {"side": "against", "width": 38, "strength": "medium"}
     assert len(card["counterfactuals"]) == 1
+
+
+def test_a_rule_reads_in_labels_and_is_dropped_with_a_hidden_column():
+    conditions = [{"column": "test_score", "at_most": 55}, {"column": "sex", "equals": 1}]
+    record = RECORD | {"rule": {"conditions": conditions, "precision": 0.97, "coverage": 0.2}}
+    page = render_to_string("audits/parts/rule.html", {"card": make_card(record)})
+    assert (
+        "rejects 97% of the applications in which: Reasoning test is at most 55 points Sex is Woman"
+    ) in " ".join(strip_tags(page).split())
+    assert make_card(record, SCHEMA.only(["test_score"]))["rule"] is None

@@ -1,0 +1,105 @@
+"""Times every page of an audit of the bundled case, as the server renders it.
+
+    uv run python benchmarks/auditor_pages.py --candidates 100000 [--home FOLDER]
+
+The audit is made once and kept in FOLDER. The pages are then timed in a fresh process, in the order
+listed: `first` includes whatever that page is the first to import or load.
+"""
+
+import argparse
+import os
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from html import unescape
+from typing import Any
+
+REPEATS = 5
+
+
+def set_up(home: str) -> Any:
+    os.environ |= {"EVENHAND_HOME": home, "DJANGO_SETTINGS_MODULE": "evenhand.settings"}
+    os.environ.pop("DATABASE_URL", None)
+    os.environ.pop("REDIS_URL", None)
+    import django
+    from django.core.management import call_command
+
+    django.setup()
+    call_command("migrate", verbosity=0)
+    from django.contrib.auth.models import User
+
+    return User.objects.get_or_create(username="benchmark", is_superuser=True)[0]
+
+
+def audit(user: Any, candidates: int) -> None:
+    from audit import bundled, jobs
+
+    runs = bundled.install(user, size=candidates)
+    run = runs.pop("proxy")
+    for other in runs.values():
+        jobs.cancel(other.batch)
+    jobs.finish(run.batch)
+
+
+def addresses(run: Any) -> list[str]:
+    base, last = f"/audits/{run.pk}/", run.case.candidates - 1
+    pages = ["", "model/", "record/", "fairness/", "scorecard/", "report/", "candidates/"]
+    pages += ["candidates/?q=netball+sql&group-0=Woman&order=-probability", "candidates/?page=999"]
+    pages += [f"candidates/{last}/{page}" for page in ("", "explanation/", "edit/")]
+    return ["/audits/", f"/audits/cases/{run.case_id}/", *(base + page for page in pages)]
+
+
+def time_pages(user: Any) -> None:
+    from django.test import Client
+
+    from audit.models import Run
+
+    run = Run.objects.exclude(sealed_at=None).get()
+    client = Client(SERVER_NAME="localhost")
+    client.force_login(user)
+    client.get("/healthz")
+    print(f"{run.case.candidates:,} candidates; milliseconds; median and CPU of {REPEATS} repeats")
+    print(f"{'first':>6} {'median':>6} {'CPU':>6} {'kB':>5}  page")
+    pages = addresses(run)
+    for address in pages:
+        timings = [timed(client, address) for _ in range(1 + REPEATS)]
+        walls, cpus, bodies = zip(*timings, strict=True)
+        wall, cpu = statistics.median(walls[1:]), statistics.median(cpus[1:])
+        print(f"{walls[0]:6.0f} {wall:6.0f} {cpu:6.0f} {len(bodies[0]) / 1e3:5.0f}  {address}")
+        pages += [link for link in sub_pages(bodies[0]) if link not in pages]
+
+
+def sub_pages(body: str) -> list[str]:
+    menus = "".join(re.findall(r'<nav class="subtabs".*?</nav>', body, re.DOTALL))
+    return [unescape(link) for link in re.findall(r'href="(/audits/[^"#]+)"', menus)]
+
+
+def timed(client: Any, address: str) -> tuple[float, float, str]:
+    wall, cpu = time.perf_counter(), time.process_time()
+    response = client.get(address)
+    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+    if response.status_code != 200:
+        raise SystemExit(f"{address} answered {response.status_code}")
+    return 1e3 * wall, 1e3 * cpu, response.content.decode()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--candidates", type=int, default=100_000)
+    parser.add_argument("--home")
+    parser.add_argument("--time-only", action="store_true", help="FOLDER already holds the audit")
+    options = parser.parse_args()
+    if options.time_only:
+        time_pages(set_up(options.home))
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        home = options.home or scratch
+        audit(set_up(home), options.candidates)
+        subprocess.run([sys.executable, __file__, "--time-only", "--home", home], check=True)
+
+
+if __name__ == "__main__":
+    main()
