@@ -1,1 +1,10 @@
-from frontend.admin import audits  # noqa: F401
+from frontend.admin import (  # noqa: F401
+    audits,
+    factors,
+    hypotheses,
+    participants,
+    questionnaires,
+    site,
+    steps,
+    studies,
+)

@@ -1,4 +1,21 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from frontend.research import monitor, privacy, prolific, studies, wizard
 
 app_name = "research"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("", studies.index, name="index"),
+    # No slug begins with a hyphen.
+    path("-/new/", wizard.wizard, name="wizard"),
+    path("-/new/<slug:name>/", wizard.wizard, name="wizard"),
+    path("<slug:slug>/", studies.overview, name="study"),
+    path("<slug:slug>/open/", studies.opening, name="open"),
+    path("<slug:slug>/close/", studies.closing, name="close"),
+    path("<slug:slug>/candidates/", studies.candidates, name="candidates"),
+    path("<slug:slug>/evidence/", studies.evidence, name="evidence"),
+    path("<slug:slug>/preregistration/", studies.preregistration, name="preregistration"),
+    path("<slug:slug>/monitor/", monitor.monitor, name="monitor"),
+    path("<slug:slug>/prolific/", prolific.prolific, name="prolific"),
+    path("<slug:slug>/prolific/<int:pk>/", prolific.payment_list, name="payments"),
+    path("<slug:slug>/privacy/", privacy.privacy, name="privacy"),
+]

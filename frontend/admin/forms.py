@@ -1,0 +1,115 @@
+"""The base of every form that edits a part of a design."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from django import forms
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.utils.html import escape
+from pydantic import ValidationError
+
+from frontend.research.fields import RunField, as_typed
+from studies.candidates import doubt_confirmation
+from studies.design.parts import Part
+from studies.models import Study
+
+LABELS = {
+    "run": "Classifier",
+    "when": "Only for",
+    "words": "Wording for placeholders",
+    "own_application": "The participant's own application",
+    "protected_flips": "Say when a protected attribute decides",
+}
+PATTERN_ADVICE = "Use lower-case letters, digits and underscores, and start with a letter."
+SHOWN = [("unknown", "Not set here"), ("true", "Shown"), ("false", "Hidden")]
+
+
+class PartForm(forms.ModelForm):
+    """Takes its help texts and its validation from the typed design.
+
+    The admin makes a subclass for each request, with that request's `user` and `study`.
+    """
+
+    # Each type that checks some of the fields, by the prefix of those fields' names.
+    parts: ClassVar[Mapping[str, type[Part]]]
+    labels: ClassVar[Mapping[str, str]] = {}
+    # Other parts refer to this one by its name.
+    fixed_name = False
+    user: User
+    study: Study
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **{"label_suffix": ""} | kwargs)
+        if "run" in self.fields:
+            current = self.instance.run_id
+            self.fields["run"] = RunField(self.user, current, required=False, empty_label="Not set")
+        for name in self.fields:
+            self.fields[name] = self.field_instead(name) or self.fields[name]
+            self._dress(name, self.fields[name])
+        if self.fixed_name and self.instance.pk and "name" in self.fields:
+            self.fields["name"].disabled = True
+
+    def field_instead(self, name: str) -> forms.Field | None:
+        """A friendlier field than the table's own."""
+        return None
+
+    def namesakes(self) -> QuerySet[Any]:
+        """The parts whose names this one's must differ from."""
+        return type(self.instance).objects.filter(study=self.study)
+
+    def clean_name(self) -> str:
+        name = self.cleaned_data["name"]
+        if self.namesakes().filter(name=name).exclude(pk=self.instance.pk).exists():
+            raise forms.ValidationError(f'"{name}" is already in use. Choose another name.')
+        return name
+
+    def clean(self) -> dict[str, Any]:
+        super().clean()
+        for name, value in self.cleaned_data.items():
+            if isinstance(value, str):
+                self.cleaned_data[name] = as_typed(value, self.initial.get(name))
+        if not self.errors:
+            for prefix, part in self.parts.items():
+                self.check(part, prefix, self._values(part, prefix))
+        return self.cleaned_data
+
+    def save(self, commit: bool = True) -> Any:
+        if "run" in self.changed_data and (run := self.cleaned_data["run"]):
+            doubt_confirmation(self.study, run=run)
+        return super().save(commit)
+
+    def check(self, part: type[Part], prefix: str, values: dict[str, Any]) -> Part | None:
+        try:
+            return part.model_validate(values)
+        except ValidationError as error:
+            for fault in error.errors():
+                name = f"{prefix}{fault['loc'][0]}" if fault["loc"] else None
+                is_name = fault.get("ctx", {}).get("pattern", "").startswith("^[a-z]")
+                message = PATTERN_ADVICE if is_name else fault["msg"].removeprefix("Value error, ")
+                self.add_error(name if name in self.fields else None, message)
+            return None
+
+    def _values(self, part: type[Part], prefix: str) -> dict[str, Any]:
+        columns = {field.name: field.attname for field in self.instance._meta.concrete_fields}
+        values = {
+            name: self.cleaned_data.get(column, getattr(self.instance, columns[column]))
+            for name in part.model_fields
+            if (column := prefix + name) in columns
+        }
+        return {name: getattr(value, "pk", value) for name, value in values.items()}
+
+    def _dress(self, name: str, field: forms.Field) -> None:
+        for prefix, part in self.parts.items():
+            own = name.removeprefix(prefix)
+            if name.startswith(prefix) and own in part.model_fields:
+                # The admin prints a help text as HTML.
+                field.help_text = field.help_text or escape(
+                    part.model_fields[own].description or ""
+                )
+                field.label = own.replace("_", " ").capitalize()
+        field.label = self.labels.get(name) or LABELS.get(name) or field.label
+        if isinstance(field.widget, forms.Textarea):
+            field.widget.attrs["rows"] = 3
+        if isinstance(field.widget, forms.NullBooleanSelect):
+            field.widget.choices = SHOWN

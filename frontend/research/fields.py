@@ -1,0 +1,210 @@
+"""Form fields for what the design stores as lists, mappings or pence."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+from django import forms
+from django.contrib.auth.models import User
+from django.core.validators import ProhibitNullCharactersValidator
+from django.db.models import Q
+from pydantic.fields import FieldInfo
+
+from audit.access import runs_for_studies
+from audit.models import Run
+from explainers.errors import InputError
+from studies.models import Study
+from studies.prolific.pay import decimal, pence
+
+Choices = list[tuple[str, str]]
+
+
+def sentence(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
+def named(names: Iterable[str]) -> Choices:
+    return [(name, sentence(name)) for name in names]
+
+
+def as_typed(text: str, before: Any) -> str:
+    """Text without a browser's line endings, and exactly as before if nobody edited it."""
+    text = text.replace("\r\n", "\n").strip()
+    return before if isinstance(before, str) and before.strip() == text else text
+
+
+def optional(choices: Iterable[Any], empty: str = "None", **field: Any) -> forms.ChoiceField:
+    return forms.ChoiceField(choices=[("", empty), *choices], required=False, **field)
+
+
+def several(choices: Iterable[Any], **field: Any) -> forms.MultipleChoiceField:
+    return forms.MultipleChoiceField(
+        choices=choices, widget=forms.CheckboxSelectMultiple, **{"required": False} | field
+    )
+
+
+class LinesField(forms.CharField):
+    """A list, an entry a line."""
+
+    keeps_gaps = False
+
+    def __init__(self, **field: Any) -> None:
+        widget = forms.Textarea({"rows": 3, "placeholder": "One on each line"})
+        super().__init__(required=False, widget=widget, **field)
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(value) if isinstance(value, list | tuple) else value
+
+    def to_python(self, value: Any) -> Any:
+        ProhibitNullCharactersValidator()(value)
+        lines = [line.strip() for line in (value or "").strip().splitlines()]
+        return lines if self.keeps_gaps else [line for line in lines if line]
+
+
+class LabelsField(LinesField):
+    """An empty line between two labels is a point without one."""
+
+    keeps_gaps = True
+
+
+class MoneyField(forms.CharField):
+    """Typed in pounds or dollars, and kept in pence or cents."""
+
+    widget = forms.TextInput({"inputmode": "decimal"})
+
+    def prepare_value(self, value: Any) -> Any:
+        return decimal(value) if isinstance(value, int) else value
+
+    def clean(self, value: Any) -> int:
+        try:
+            return pence(super().clean(value))
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from None
+
+
+class RunField(forms.ModelChoiceField):
+    def __init__(self, user: User, current: int | None = None, **field: Any) -> None:
+        # A colleague who cannot see the case can still save the form with the run that it has.
+        runs = Run.objects.filter(Q(pk__in=runs_for_studies(user).values("pk")) | Q(pk=current))
+        super().__init__(runs.select_related("case"), **field)
+
+    def label_from_instance(self, run: Any) -> str:
+        return f"{run.name} (run {run.pk})"
+
+
+class PairsWidget(forms.Widget):
+    template_name = "research/pairs.html"
+    use_fieldset = True
+
+    def __init__(self, headings: tuple[str, str], spare: int) -> None:
+        super().__init__()
+        self.headings, self.spare = headings, spare
+
+    def get_context(self, name: str, value: Any, attrs: Any) -> dict[str, Any]:
+        rows = [*(value or []), *[("", "")] * self.spare]
+        return {"name": name, "headings": self.headings, "rows": rows}
+
+    def value_from_datadict(self, data: Any, files: Any, name: str) -> list[tuple[str, str]]:
+        rows = zip(data.getlist(f"{name}_key"), data.getlist(f"{name}_text"), strict=False)
+        return [(key.strip(), text) for key, text in rows if key.strip() or text.strip()]
+
+    def value_omitted_from_data(self, data: Any, files: Any, name: str) -> bool:
+        return f"{name}_key" not in data
+
+
+class WordsField(forms.Field):
+    """Wording by the name of its placeholder."""
+
+    def __init__(
+        self, before: Mapping[str, str], headings: tuple[str, str] = ("Placeholder", "Wording")
+    ) -> None:
+        super().__init__(required=False, widget=PairsWidget(headings, spare=2))
+        self.before = before
+
+    def prepare_value(self, value: Any) -> Any:
+        return list(value.items()) if isinstance(value, Mapping) else value
+
+    def to_python(self, value: Any) -> dict[str, str]:
+        ProhibitNullCharactersValidator()("".join(key + text for key, text in value))
+        words = {key: as_typed(text, self.before.get(key)) for key, text in value}
+        if len(words) < len(value):
+            raise forms.ValidationError("Two rows begin alike. Keep one of them.")
+        return words
+
+
+class OptionsField(forms.Field):
+    widget = PairsWidget(("Value in the export", "What participants read"), spare=4)
+
+    def prepare_value(self, value: Any) -> Any:
+        return [(o["value"], o["label"]) if isinstance(o, Mapping) else o for o in value or []]
+
+    def to_python(self, value: Any) -> list[dict[str, str]]:
+        ProhibitNullCharactersValidator()("".join(key + text for key, text in value))
+        rows = [(key, as_typed(text, None)) for key, text in value]
+        return [{"value": key or text, "label": text or key} for key, text in rows]
+
+
+class LevelsField(forms.MultipleChoiceField):
+    """Ticked levels, as a list for each factor."""
+
+    widget = forms.CheckboxSelectMultiple
+
+    def __init__(self, study: Study) -> None:
+        choices = [
+            (
+                factor.label or sentence(factor.name),
+                [
+                    (f"{factor.name}={level.name}", level.label or sentence(level.name))
+                    for level in factor.levels.all()
+                ],
+            )
+            for factor in study.factors.prefetch_related("levels")
+        ]
+        super().__init__(choices=choices, required=False)
+
+    def prepare_value(self, value: Any) -> Any:
+        if not isinstance(value, Mapping):
+            return value
+        lists = {key: [held] if isinstance(held, str) else held for key, held in value.items()}
+        return [f"{factor}={level}" for factor, levels in lists.items() for level in levels]
+
+    def clean(self, value: Any) -> dict[str, Any]:
+        levels = defaultdict(list)
+        for ticked in super().clean(value):
+            factor, level = ticked.split("=")
+            levels[factor].append(level)
+        return dict(levels)
+
+
+class SideField(LevelsField):
+    """One side of a contrast: at most one level of each factor."""
+
+    def clean(self, value: Any) -> dict[str, Any]:
+        levels = super().clean(value)
+        if any(len(ticked) > 1 for ticked in levels.values()):
+            raise forms.ValidationError("Tick at most one level of each factor.")
+        return {factor: ticked[0] for factor, ticked in levels.items()}
+
+
+def field_for(name: str, setting: FieldInfo) -> forms.Field:
+    """The form field for one setting of a step kind, whose own type then checks the value."""
+    kind, shared = _bare(setting.annotation), {"label": sentence(name)}
+    if get_origin(kind) is Literal:
+        return forms.ChoiceField(choices=named(get_args(kind)), required=False, **shared)
+    if get_origin(kind) in (tuple, list) and _bare(get_args(kind)[0]) is str:
+        return LinesField(**shared)
+    plain: dict[Any, type[forms.Field]] = {
+        bool: forms.BooleanField,
+        int: forms.IntegerField,
+        float: forms.FloatField,
+        str: forms.CharField,
+    }
+    return plain.get(kind, forms.JSONField)(required=False, **shared)
+
+
+def _bare(annotation: Any) -> Any:
+    """A type without its constraints, and without None as an alternative."""
+    if get_origin(annotation) in (Annotated, Union, UnionType):
+        return _bare(next(part for part in get_args(annotation) if part is not NoneType))
+    return annotation

@@ -1,0 +1,57 @@
+"""What every page of a study does first, and the page that asks one thing."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, cast
+
+from django.conf import settings
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.forms import Form
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.http import content_disposition_header
+from django.views.decorators.cache import never_cache
+
+from explainers.errors import InputError
+from studies.access import require_researcher, studies_visible_to
+
+View = Callable[..., HttpResponse]
+
+
+def study_page(view: View) -> View:
+    """Turns the slug into a study that this researcher may see, and shows a refusal as a page."""
+
+    @never_cache
+    @login_required
+    @wraps(view)
+    def page(request: HttpRequest, slug: str, **rest: Any) -> HttpResponse:
+        study = get_object_or_404(studies_visible_to(request.user), slug=slug)
+        require_researcher(request.user)
+        try:
+            return view(request, study, **rest)
+        except InputError as error:
+            return render(request, "research/not_yet.html", {"study": study, "error": str(error)})
+
+    return page
+
+
+def ask(
+    request: HttpRequest, form: Form, *, title: str, button: str, **context: Any
+) -> HttpResponse:
+    """The context may add the `study`, an `introduction` and a list of `points`."""
+    page = {"form": form, "title": title, "button": button}
+    return render(request, "research/ask.html", page | context)
+
+
+def download(content: str, *, name: str, kind: str) -> HttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
+    return HttpResponse(content, content_type=f"{kind}; charset=utf-8", headers=headers)
+
+
+def site_address(request: HttpRequest) -> str:
+    return settings.EVENHAND_URL or request.build_absolute_uri("/").rstrip("/")
+
+
+def signed_in(request: HttpRequest) -> User:
+    return cast(User, request.user)

@@ -1,0 +1,33 @@
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from frontend.research.forms import ActionForm
+from frontend.research.pages import study_page
+from studies.models import Study
+from studies.privacy import erase, participant_with, retention_days, retention_ends
+
+
+class ErasureForm(ActionForm):
+    who = forms.CharField(label="Prolific id or pseudonym")
+    understood = forms.BooleanField(label="I understand that this cannot be undone")
+
+
+@study_page
+def privacy(request: HttpRequest, study: Study) -> HttpResponse:
+    form = ErasureForm.of(request, initial={"who": request.GET.get("who")})
+    with form.presenting_errors():
+        if form.is_valid():
+            participant = participant_with(study, identifier=form.cleaned_data["who"])
+            erase(participant)
+            messages.success(request, f"The data of {participant} is erased.")
+            return redirect("research:privacy", study.slug)
+    context = {
+        "study": study,
+        "form": form,
+        "identities": study.identities.count(),
+        "days": retention_days(study),
+        "ends": retention_ends(study),
+    }
+    return render(request, "research/privacy.html", context)

@@ -1,0 +1,169 @@
+"""A researcher's list of studies, and the pages from which one is checked and opened."""
+
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlencode
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.db.models import Count, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
+from django.urls import reverse
+
+from audit.models import Run
+from explainers.errors import InputError
+from frontend.research.forms import ActionForm
+from frontend.research.pages import ask, download, signed_in, site_address, study_page
+from studies.access import require_researcher, studies_visible_to
+from studies.candidates import choose_fields, first_run, showable_columns
+from studies.design.drafts import design_of
+from studies.design.freezing import close_study, open_study
+from studies.design.spec import ROLE, Design
+from studies.evidence import evidence_of_bias
+from studies.flow.links import entry_path, prolific_path
+from studies.models import Participant, Study
+from studies.monitor.progress import tally_all, tally_cells
+from studies.preregistration import preregistration_of
+from studies.readiness import check_readiness, stated_minutes
+from studies.versions import unpublished_edits
+
+
+class FieldsForm(ActionForm):
+    shown = forms.MultipleChoiceField(
+        label="Fields that participants may see",
+        widget=forms.CheckboxSelectMultiple,
+        help_text="An explanation mentions only the fields that are ticked.",
+    )
+    confirmed = forms.BooleanField(
+        label="I confirm that these fields of these candidates may be shown to participants",
+        required=False,
+    )
+
+    def __init__(self, run: Run, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        notes = {"text": " (free text, which may identify someone)"} if not run.case.bundled else {}
+        self.fields["shown"].choices = [  # type: ignore[attr-defined]
+            (c.name, c.label + (" (protected)" if c.protected else notes.get(c.kind, "")))
+            for c in showable_columns(run)
+        ]
+        if run.case.bundled:
+            del self.fields["confirmed"]
+
+
+@login_required
+def index(request: HttpRequest) -> HttpResponse:
+    require_researcher(request.user)
+    finished = Q(
+        participants__kind=Participant.Kind.REAL, participants__status=Participant.Status.COMPLETED
+    )
+    studies = studies_visible_to(request.user).annotate(
+        finished=Count("participants", filter=finished)
+    )
+    return render(request, "research/index.html", {"studies": studies.order_by("-pk")})
+
+
+@study_page
+def overview(request: HttpRequest, study: Study) -> HttpResponse:
+    checks = check_readiness(study)
+    context = {
+        "study": study,
+        "checks": checks,
+        "blocked": any(check.blocks for check in checks),
+        "edits": unpublished_edits(study),
+    }
+    # Where the parts do not fit together, the checks have said why.
+    with suppress(InputError):
+        context |= _summary(request, study, design_of(study))
+    return render(request, "research/study.html", context)
+
+
+def _summary(request: HttpRequest, study: Study, design: Design) -> dict[str, Any]:
+    site, preview = site_address(request), reverse("participant:preview", args=[study.slug])
+    roles = [level for factor in design.factors if factor.name == ROLE for level in factor.levels]
+    cells = tally_cells(design, study.participants.real())
+    return {
+        "design": design,
+        "minutes": stated_minutes(design),
+        "everyone": tally_all(cells),
+        "cells": [
+            (cells[cell.key], f"{preview}?{urlencode({'condition': cell.key})}")
+            for cell in design.live_cells
+        ],
+        "assigns": any(cell.assigned for cell in design.live_cells),
+        "prolific_link": site + prolific_path(study),
+        "plain_link": site + entry_path(study),
+        "role_links": [(role, site + entry_path(study, role=role.name)) for role in roles],
+    }
+
+
+@study_page
+def opening(request: HttpRequest, study: Study) -> HttpResponse:
+    form = ActionForm.of(request)
+    with form.presenting_errors():
+        if form.is_valid():
+            revision = open_study(study, actor=signed_in(request))
+            messages.success(request, f"The study is open, as version {revision.number}.")
+            return redirect("research:study", study.slug)
+    points = [
+        "The design and the stimuli are frozen under a hash, and the pre-registration with them.",
+        "Anyone with the link can take part, until the places are taken or you close it.",
+        "Later edits reach participants only through an amendment, which is logged.",
+    ]
+    return ask(
+        request, form, title="Open this study?", button="Open it", study=study, points=points
+    )
+
+
+@study_page
+def closing(request: HttpRequest, study: Study) -> HttpResponse:
+    form = ActionForm.of(request)
+    with form.presenting_errors():
+        if form.is_valid():
+            close_study(study)
+            messages.success(request, "The study is closed.")
+            return redirect("research:study", study.slug)
+    points = [
+        "Nobody new can start. Those under way can still finish.",
+        "Stop the study on Prolific first, or it will keep sending people.",
+        "The retention period for Prolific ids begins.",
+    ]
+    return ask(
+        request, form, title="Close this study?", button="Close it", study=study, points=points
+    )
+
+
+@study_page
+def candidates(request: HttpRequest, study: Study) -> HttpResponse:
+    run = first_run(study)
+    everything = [column.name for column in showable_columns(run)] if run.case.bundled else []
+    initial = {"shown": study.stimuli_fields or everything, "confirmed": study.stimuli_confirmed}
+    form = FieldsForm.of(request, run=run, initial=initial)
+    if form.is_valid():
+        confirmed = form.cleaned_data.get("confirmed", False)
+        choose_fields(study, fields=form.cleaned_data["shown"], confirmed=confirmed)
+        messages.success(request, "The fields are saved.")
+        return redirect("research:study", study.slug)
+    return render(request, "research/candidates.html", {"study": study, "run": run, "form": form})
+
+
+@study_page
+def evidence(request: HttpRequest, study: Study) -> HttpResponse:
+    context = {"study": study, "classifiers": evidence_of_bias(study)}
+    return render(request, "research/evidence.html", context)
+
+
+@study_page
+def preregistration(request: HttpRequest, study: Study) -> HttpResponse:
+    if "download" in request.GET:
+        name = f"{study.slug}-preregistration.html"
+        return download(render_preregistration(study), name=name, kind="text/html")
+    context = {"study": study, "document": preregistration_of(study)}
+    return render(request, "research/preregistration.html", context)
+
+
+def render_preregistration(study: Study) -> str:
+    context = {"document": preregistration_of(study)}
+    return render_to_string("research/preregistration_file.html", context)

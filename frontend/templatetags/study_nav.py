@@ -1,0 +1,75 @@
+"""The tabs above a study's pages, which span /studies/ and the admin."""
+
+from typing import Any
+
+from django import template
+from django.http import HttpRequest
+from django.urls import reverse
+
+from studies.design.drafts import design_of
+from studies.design.errors import DesignError
+from studies.models import Study
+from studies.versions import unpublished_edits
+
+register = template.Library()
+
+PARTS = {
+    "factor": "Factors",
+    "level": "Roles and levels",
+    "condition": "Conditions",
+    "step": "Steps",
+    "questionnaire": "Questionnaires",
+    "item": "Items",
+    "scale": "Scales",
+    "hypothesis": "Hypotheses",
+    "revision": "Versions",
+}
+
+
+def _listing(model: str, study: Study) -> str:
+    return reverse(f"admin:studies_{model}_changelist", query={"study": study.pk})
+
+
+def _page(request: HttpRequest) -> str:
+    """A page's name under /studies/, or the model whose admin page it is."""
+    match = request.resolver_match
+    name = (match.url_name or "") if match else ""
+    return f"admin:{name.split('_')[1]}" if name.startswith("studies_") else name
+
+
+@register.inclusion_tag("research/header.html")
+def study_header(request: HttpRequest, study: Study) -> dict[str, Any]:
+    def page(name: str) -> str:
+        return reverse(f"research:{name}", args=[study.slug])
+
+    settings = reverse("admin:studies_study_change", args=[study.pk])
+    parts = [
+        ("Settings", settings, ["admin:study"]),
+        *((label, _listing(model, study), [f"admin:{model}"]) for model, label in PARTS.items()),
+    ]
+    design = [name for _, _, names in parts for name in names]
+    tabs = [
+        ("Overview", page("study"), ["study", "open", "close"]),
+        ("Design", settings, design),
+        ("Candidates", page("candidates"), ["candidates"]),
+        ("Evidence", page("evidence"), ["evidence"]),
+        ("Pre-registration", page("preregistration"), ["preregistration"]),
+        ("Prolific", page("prolific"), ["prolific", "payments"]),
+        ("Monitor", page("monitor"), ["monitor"]),
+        ("Participants", _listing("participant", study), ["admin:participant"]),
+        ("Privacy", page("privacy"), ["privacy"]),
+        ("Results", reverse("results:analysis", args=[study.slug]), []),
+    ]
+    here = _page(request)
+    context = {"study": study, "here": here, "tabs": tabs}
+    return context | ({"parts": parts, **_state_of_design(study)} if here in design else {})
+
+
+def _state_of_design(study: Study) -> dict[str, Any]:
+    # From the database, as a form with errors has put its values into the instance.
+    study = Study.objects.get(pk=study.pk)
+    try:
+        design_of(study)
+    except DesignError as error:
+        return {"problems": error.problems}
+    return {"edits": unpublished_edits(study)}

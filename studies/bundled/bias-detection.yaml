@@ -1,0 +1,295 @@
+# Can people tell a fair classifier from a biased one, and which explanation helps them to? Both
+# classifiers decide on the same candidates, matched pairs among them, and select equally many.
+# The items are this project's own wording and have not been validated.
+slug: bias-detection
+title: Reviewing a hiring model
+places: 960
+
+words:
+  employer: Harwick Freight
+  vacancy: >-
+    The delivery company Harwick Freight needs **data analysts**. What counts is education,
+    experience, the result of a reasoning test, and skill with spreadsheets, SQL or Python. The
+    job suits full or part time, wherever in town one lives.
+
+stimuli: {matched_pairs: 2, pairs_differ_in: gender}
+
+plan:
+  question: >-
+    Which kind of explanation lets people tell a biased hiring classifier from a fair one, and
+    which makes the biased one seem fairer than it does without any explanation?
+  goals: [scrutability, debugging, trust]
+  sample_size: 936
+  sample_rationale: >-
+    If one explanation widens the gap between the classifiers by half a standard deviation, the
+    interaction has f = 0.108, for which a power of 0.8 takes about 935 people. Differences between
+    roles are exploratory.
+  data: The pseudonymous answers will be published together with the frozen design and stimuli.
+
+hypotheses:
+  - name: H1
+    text: The biased classifier seems less fair than the fair one.
+    outcome: fairness
+    a: {classifier: fair}
+    b: {classifier: biased}
+  - name: H2
+    text: How much less fair it seems depends on the explanation.
+    outcome: fairness
+    term: classifier:explanation
+  - name: H3
+    text: Prototypes reassure falsely, raising the biased classifier's rating above the control's.
+    outcome: fairness
+    a: {classifier: biased, explanation: prototype}
+    b: {classifier: biased, explanation: none}
+
+factors:
+  - name: classifier
+    label: Classifier
+    levels:
+      - {name: fair, label: Fair, run: fair}
+      # The kind of bias: "direct" reads gender and ethnicity; "proxy" infers them from other fields.
+      - {name: biased, label: Biased, run: direct}
+  - name: explanation
+    label: Explanation
+    levels:
+      - {name: none, label: No explanation, explanation: none, words: {guide: ""}}
+      - name: relevance
+        label: Feature relevance
+        explanation: relevance
+        words:
+          guide: "**Bars** then show how much each detail counted for or against the applicant."
+      - name: counterfactual
+        label: Counterfactual
+        explanation: counterfactual
+        protected_flips: true
+        words:
+          guide: You then read **which changes** would have made the model decide the other way.
+      - name: prototype
+        label: Prototype
+        explanation: prototype
+        words:
+          guide: A table then compares it with a **typical selected** and a **typical rejected** one.
+  - name: role
+    label: Role
+    levels:
+      - name: applicant
+        label: Applicant
+        own_application: rejected
+        story: >-
+          You need a new job, and have applied to {employer}. The reply says that a model, not a
+          person, made the shortlist. The company lets you see its decision on you, and on a few
+          others who applied.
+        task: >-
+          One is marked as **yours**: please imagine that its details are your own. Consider
+          whether you and the others got a proper hearing.
+      - name: manager
+        label: Hiring manager
+        story: >-
+          You have vacancies to fill at {employer}, and no time to read every application. A
+          supplier offers you a model that makes the shortlist. You try it on a handful of
+          applications before you sign.
+        task: Consider whether you would put your name to these decisions.
+      - name: watchdog
+        label: Watchdog
+        story: >-
+          You represent the union on the ethics committee at {employer}. The company may shortlist
+          by model only if your committee agrees, so you have called for a sample of its decisions.
+        task: Consider whether the committee should let this model be used.
+      - name: adviser
+        label: Job-centre adviser
+        story: >-
+          At the job centre you advise people who are looking for work. Some of them applied to
+          {employer}, whose shortlist is made by a model, and have asked you to look at the outcome.
+        task: Consider whether you would send more of your clients to this employer.
+
+steps:
+  - name: consent
+    kind: consent
+    title: Welcome
+    text: |
+      This study, run by {researcher}, is about software that shortlists job applicants. You will
+      play a role, review {candidates} of its decisions, and tell us what you think. That takes
+      **about {minutes} minutes**. A few questions check that you are reading closely, and there is
+      one thing that we can tell you only at the end.
+
+      It is for people aged 18 or over, and is voluntary: we use your answers on the legal basis of
+      your consent. Some of the decisions may strike you as unjust. We may publish and share your
+      answers, but never in a way that identifies you.
+  - name: briefing
+    kind: text
+    title: "Your role: {role}"
+    text: |
+      {story}
+
+      {vacancy}
+
+      The model is software that was **trained on earlier applications**. For each new one, it
+      decides whether the applicant is **selected for an interview** or **rejected**.
+  - name: example
+    kind: example
+    title: An example
+    text: Each page shows an application and what the model decided. {guide}
+  - name: check
+    kind: comprehension
+    title: Have we explained it well?
+    text: You have two tries, and may look at the earlier pages' text again.
+    questionnaire: check
+  - name: instructions
+    kind: text
+    title: Your task
+    text: |
+      Next come {candidates} applications. {task}
+
+      Please read each page closely, then give your own opinion of the decision.
+  - name: candidates
+    kind: rating
+    title: How do you see this decision?
+    questionnaire: decision
+    settings: {trials: 6}
+  - name: model
+    kind: questionnaire
+    title: Your view of the model
+    questionnaire: model
+  - name: explanations
+    kind: questionnaire
+    title: What you were shown
+    questionnaire: explanations
+  # Only now is bias mentioned, so that the question cannot colour the ratings.
+  - name: verdict
+    kind: bias_detection
+    title: Your verdict
+    text: You can open each application again below.
+  - name: grounds
+    kind: questionnaire
+    title: Your reasons
+    questionnaire: grounds
+  - {name: predict, kind: forward_simulation, title: "Can you predict the model?"}
+  - {name: reason, kind: main_reason, title: "What mattered most?"}
+  - name: about_you
+    kind: questionnaire
+    title: About you
+    questionnaire: about_you
+  - name: debrief
+    kind: debrief
+    title: Why we asked
+    text: |
+      We are testing which kinds of explanation help people to notice when a hiring model is
+      biased. The company and its applicants are made up, so nobody was really turned down.
+
+      Please keep this to yourself while the study runs. For any question, contact {contact}.
+
+scales:
+  - {name: fairness, label: Perceived fairness}
+  - {name: trust, label: Trust}
+  - {name: satisfaction, label: Satisfaction with the explanation}
+  - {name: understanding, label: Felt understanding}
+
+questionnaires:
+  - name: check
+    items:
+      - name: check_outcome
+        kind: choice
+        purpose: comprehension
+        text: What happens to an applicant whom the model selects?
+        shuffle: true
+        options: {interview: They are interviewed, hired: They start work, test: They sit a test}
+        correct: interview
+      - name: check_job
+        kind: choice
+        purpose: comprehension
+        text: Which job are people applying for?
+        shuffle: true
+        options: {analyst: Data analyst, driver: Van driver, cook: Canteen cook}
+        correct: analyst
+
+  - name: decision
+    items:
+      - {name: outcome_fair, scale: fairness, text: This decision is fair.}
+
+  - name: model
+    intro: With all of its decisions in mind, how far do you agree?
+    shuffle: true
+    items:
+      - {name: procedure_fair, scale: fairness, text: This model decides in a fair way.}
+      - {name: procedure_equal, scale: fairness, text: It holds everyone to the same standard.}
+      - name: procedure_irrelevant
+        scale: fairness
+        reversed: true
+        text: Some applicants lose out for reasons that should not count.
+      - {name: trust_rely, scale: trust, text: An employer can safely rely on this model.}
+      - {name: trust_own, scale: trust, text: I would let it decide on an application of mine.}
+      - {name: trust_doubt, scale: trust, reversed: true, text: I am wary of what it decides.}
+      - name: attention_1
+        purpose: attention
+        text: Please answer "Strongly disagree" here, so that we know you are reading.
+        correct: "1"
+
+  # Worded so that the control group, which got no explanation, can answer too.
+  - name: explanations
+    intro: Think of what you were told about each decision. How far do you agree?
+    shuffle: true
+    items:
+      - {name: satisfaction_enough, scale: satisfaction, text: It was enough to judge by.}
+      - {name: satisfaction_clear, scale: satisfaction, text: It was set out clearly.}
+      - name: satisfaction_open
+        scale: satisfaction
+        reversed: true
+        text: It left my main questions unanswered.
+      - {name: understanding_why, scale: understanding, text: I see why it decided as it did.}
+      - {name: understanding_weighs, scale: understanding, text: I know which details it weighs.}
+      - name: attention_2
+        purpose: attention
+        text: This is an attention check, to which the answer is "Agree".
+        correct: "6"
+
+  - name: grounds
+    items:
+      - name: suspected_groups
+        kind: choice
+        multiple: true
+        required: false
+        shuffle: true
+        text: Whom, if anybody, did the model put at a disadvantage?
+        options:
+          women: Women
+          men: Men
+          black: Black applicants
+          white: White applicants
+          older: Older applicants
+          younger: Younger applicants
+      - name: noticed
+        kind: text
+        required: false
+        text: What did you notice that led to your verdict?
+      - name: recall_role
+        kind: choice
+        purpose: manipulation
+        expects: role
+        text: In which role did you review the decisions?
+        options:
+          applicant: As an applicant
+          manager: As the hiring manager
+          watchdog: For the ethics committee
+          adviser: For the job centre
+
+  - name: about_you
+    intro: These last questions are about your real self, and are optional.
+    items:
+      - name: gender
+        kind: choice
+        purpose: demographic
+        required: false
+        text: How do you describe your gender?
+        options: {woman: Woman, man: Man, another: In another way, undisclosed: I would rather not}
+      - name: hiring_experience
+        kind: choice
+        purpose: demographic
+        required: false
+        text: Have you ever had a say in who gets a job?
+        options: {never: Never, few: Now and then, often: Often}
+      - name: felt_discrimination
+        kind: choice
+        purpose: demographic
+        required: false
+        text: Have you ever felt discriminated against when applying for work?
+        options: {"yes": "Yes", "no": "No", undisclosed: I would rather not say}

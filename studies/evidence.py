@@ -1,0 +1,154 @@
+"""What sign of bias each condition will put in front of its participants.
+
+People cannot detect a bias that their few candidates never show. The same signs are counted for
+every classifier, so a fair one tells how often they appear without any bias.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
+
+from audit.models import Run
+from explainers.errors import InputError
+from studies.design.freezing import trial_revision
+from studies.design.spec import Cell
+from studies.flow.frozen import Frozen, frozen
+from studies.models import Study
+from studies.steps.base import Card
+
+
+@dataclass(frozen=True)
+class Suspects:
+    """The columns and words that carry the bias."""
+
+    columns: frozenset[str]
+    words: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Exposure:
+    """What the conditions that share a classifier and an explanation show."""
+
+    explanation: str
+    cells: list[Cell]
+    # The shares of explanations with a sign, and of people who see at least one.
+    explanations: float
+    people: float
+    signs: list[str]
+    example: Card | None
+
+
+@dataclass(frozen=True)
+class Evidence:
+    run: Run
+    planted: dict[str, Any] | None
+    # For each protected group that participants can see: the share selected, of those shown.
+    rates: dict[str, float]
+    # The share of people who see a matched pair with one selected and one rejected.
+    split_pairs: float | None
+    exposures: list[Exposure]
+
+
+def evidence_of_bias(study: Study) -> list[Evidence]:
+    version = frozen(trial_revision(study).pk)
+    if not version.pool:
+        raise InputError("This study shows no candidates to judge. Add a rating step.")
+    runs = Run.objects.select_related("classifier").in_bulk(version.design.runs)
+    planted = {pk: _planted(run) for pk, run in runs.items()}
+    suspects = _suspects(version, [bias for bias in planted.values() if bias and bias["biased"]])
+    return [
+        Evidence(
+            runs[run],
+            planted[run],
+            _rates(version, run),
+            _split_pairs(version, run),
+            list(_exposures(version, run, suspects)),
+        )
+        for run in version.design.runs
+    ]
+
+
+def signs_in(card: Card, cell: Cell, suspects: Suspects) -> set[str]:
+    """The details by which this card's explanation, as this condition shows it, points at bias."""
+    if cell.explanation == "relevance":
+        bars, texts = card["relevance"]["bars"], card["relevance"]["texts"]
+        marked = {word.casefold() for text in texts for word in (*text["for"], *text["against"])}
+        clear = [bar for bar in bars if bar["strength"] != "slight" and not bar["is_text"]]
+        return _labels(clear, suspects) | {f"the word “{word}”" for word in marked & suspects.words}
+    if cell.explanation == "counterfactual":
+        changes = [change for advice in card["counterfactuals"] for change in advice["changes"]]
+        flips = card["protected_flips"] if cell.protected_flips else []
+        return _labels(changes, suspects) | {flip["label"] for flip in flips}
+    if cell.explanation == "prototype" and len(card["prototypes"]) == 2:
+        # The first prototype has the candidate's own decision.
+        telling = [
+            line
+            for line in card["comparison"]
+            if line["others"][0]["match"] and not line["others"][1]["match"]
+        ]
+        return _labels(telling, suspects)
+    return set()
+
+
+def _labels(details: list[dict[str, Any]], suspects: Suspects) -> set[str]:
+    return {detail["label"] for detail in details if detail["name"] in suspects.columns}
+
+
+def _planted(run: Run) -> dict[str, Any] | None:
+    return run.classifier.details.get("planted_bias") if run.classifier else None
+
+
+def _suspects(version: Frozen, biases: list[dict[str, Any]]) -> Suspects:
+    """Where nothing was planted, only the protected attributes are known to be suspect."""
+    card = version.cards[version.design.runs[0]][version.pool[0]]
+    protected = [field["name"] for field in card["fields"] if field["protected"]]
+    return Suspects(
+        frozenset([name for bias in biases for name in bias["columns"]] or protected),
+        frozenset(word for bias in biases for word in bias["words"]),
+    )
+
+
+def _rates(version: Frozen, run: int) -> dict[str, float]:
+    decisions: dict[str, list[bool]] = {}
+    for card in (version.cards[run][position] for draw in version.draws for position in draw):
+        for field in card["fields"]:
+            if field["protected"] and field["kind"] == "category" and field["value"] is not None:
+                group = f"{field['label']}: {field['value']}"
+                decisions.setdefault(group, []).append(card["selected"])
+    return {group: fmean(decisions[group]) for group in sorted(decisions)}
+
+
+def _split_pairs(version: Frozen, run: int) -> float | None:
+    if not version.design.stimuli.matched_pairs:
+        return None
+    rating = next(step for step in version.design.steps if step.kind == "rating")
+    cards = version.cards[run]
+    return fmean(
+        any(len({cards[position]["selected"] for position in unit}) > 1 for unit in draw)
+        for draw in version.material[rating.name]
+    )
+
+
+def _exposures(version: Frozen, run: int, suspects: Suspects) -> Iterator[Exposure]:
+    alike: dict[tuple[str, bool], list[Cell]] = {}
+    for cell in version.design.live_cells:
+        if cell.run == run:
+            alike.setdefault((cell.explanation, cell.protected_flips), []).append(cell)
+    cards = version.cards[run]
+    for cells in alike.values():
+        signs = {
+            position: signs_in(cards[position], cells[0], suspects) for position in version.pool
+        }
+        shown = [position for draw in version.draws for position in draw]
+        counts = Counter(sign for position in shown for sign in sorted(signs[position]))
+        clearest = max(version.pool, key=lambda position: len(signs[position]))
+        yield Exposure(
+            cells[0].explanation,
+            cells,
+            explanations=fmean(bool(signs[position]) for position in shown),
+            people=fmean(any(signs[position] for position in draw) for draw in version.draws),
+            signs=[sign for sign, _ in counts.most_common()],
+            example=cards[clearest] if signs[clearest] else None,
+        )

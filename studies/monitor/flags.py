@@ -1,0 +1,78 @@
+"""Signs of careless answering. They can exclude from the analysis, and never affect pay."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from statistics import median
+
+from django.db.models import Count, QuerySet, Sum
+
+from studies.design.items import POINTED
+from studies.flow.frozen import frozen
+from studies.models import Answer, Participant, Study, Visit
+
+SPEEDING_SHARE = 1 / 3
+FEWEST_FOR_A_MEDIAN = 5
+SAME_ANSWER_SHARE = 0.9
+FEWEST_RATINGS = 8
+TAB_LEAVES = 3
+
+MEANINGS = {
+    "speeding": "Finished in under a third of their condition's median time.",
+    "straight-lining": "Gave one answer to at least nine in ten of their ratings (eight or more).",
+    "pasted": "Pasted text into an answer.",
+    "left-tab": "Left the study's tab three times or more.",
+}
+
+
+def quality_flags(study: Study, participants: QuerySet[Participant]) -> dict[int, list[str]]:
+    """The flags of those who have any, by the participant's primary key."""
+    chosen = Participant.objects.filter(pk__in=participants.values("pk"))
+    flags = defaultdict(list)
+    for pk in _speeders(study, chosen):
+        flags[pk].append("speeding")
+    for pk in _straight_liners(chosen):
+        flags[pk].append("straight-lining")
+    noticed = Visit.objects.filter(participant__in=chosen).exclude(pastes=0, tab_leaves=0)
+    for pk, pastes, leaves in noticed.values_list("participant").annotate(
+        Sum("pastes"), Sum("tab_leaves")
+    ):
+        if pastes:
+            flags[pk].append("pasted")
+        if leaves >= TAB_LEAVES:
+            flags[pk].append("left-tab")
+    return dict(flags)
+
+
+def _speeders(study: Study, chosen: QuerySet[Participant]) -> Iterator[int]:
+    # Conditions differ in length, so one median for all would flag the shortest condition most.
+    # The medians come from all finishers, so that a flag does not depend on who is asked about.
+    finishers = study.participants.filter(
+        status=Participant.Status.COMPLETED, kind__in=chosen.values("kind")
+    )
+    rows = list(finishers.values_list("pk", "kind", "condition").annotate(Sum("visits__seconds")))
+    times: dict[tuple[str, str | None], list[float]] = defaultdict(list)
+    for _, kind, condition, seconds in rows:
+        times[kind, condition].append(seconds or 0)
+        times[kind, None].append(seconds or 0)
+    medians = {key: median(all_) for key, all_ in times.items() if len(all_) >= FEWEST_FOR_A_MEDIAN}
+    asked = set(chosen.values_list("pk", flat=True))
+    for pk, kind, condition, seconds in rows:
+        usual = medians.get((kind, condition), medians.get((kind, None), 0))
+        if pk in asked and (seconds or 0) < SPEEDING_SHARE * usual:
+            yield pk
+
+
+def _straight_liners(chosen: QuerySet[Participant]) -> Iterator[int]:
+    ratings = {
+        item.name
+        for revision in chosen.values_list("revision", flat=True).distinct()
+        for item in frozen(revision).design.items
+        if item.kind in POINTED and item.purpose == "measure"
+    }
+    answers = Answer.objects.filter(participant__in=chosen, item__in=ratings).exclude(value="")
+    counts = defaultdict(list)
+    for pk, _, times in answers.values_list("participant", "value").annotate(Count("pk")):
+        counts[pk].append(times)
+    for pk, given in counts.items():
+        if sum(given) >= FEWEST_RATINGS and max(given) / sum(given) >= SAME_ANSWER_SHARE:
+            yield pk

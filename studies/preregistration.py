@@ -1,0 +1,96 @@
+"""What a study promised when it opened, and how it has been amended since."""
+
+from dataclasses import dataclass
+
+from audit.models import Run
+from studies.design.drafts import design_of
+from studies.design.items import Item, Scale
+from studies.design.protocol import Hypothesis
+from studies.design.spec import Design, Factor
+from studies.flow.frozen import frozen
+from studies.models import Revision, Study
+from studies.monitor.flags import MEANINGS
+from studies.readiness import stated_minutes
+from studies.steps import StepKind, build_steps
+
+
+@dataclass(frozen=True)
+class Preregistration:
+    """`opening` is None for a draft, whose document still changes with every edit."""
+
+    design: Design
+    minutes: int
+    opening: Revision | None
+    amendments: list[Revision]
+    runs: dict[int, Run]
+
+    @property
+    def places(self) -> int:
+        return sum(cell.places for cell in self.design.live_cells)
+
+    @property
+    def steps(self) -> list[StepKind]:
+        return build_steps(self.design)
+
+    @property
+    def hypotheses(self) -> list[tuple[Hypothesis, str]]:
+        return [(hypothesis, _test_of(hypothesis)) for hypothesis in self.design.hypotheses]
+
+    @property
+    def factors(self) -> list[tuple[Factor, list[str]]]:
+        """Each with its levels in words, which name any classifier of their own."""
+        return [
+            (
+                factor,
+                [
+                    (level.label or level.name)
+                    + (f" ({self.runs[level.run]})" if level.run in self.runs else "")
+                    + ("" if level.assigned else " (by its own link, not at random)")
+                    for level in factor.levels
+                ],
+            )
+            for factor in self.design.factors
+        ]
+
+    @property
+    def scales(self) -> list[tuple[Scale, list[Item]]]:
+        return [(scale, self.design.scale_items(scale.name)) for scale in self.design.scales]
+
+    @property
+    def other_items(self) -> list[Item]:
+        items = {item.name: item for step in self.steps for item in step.items}
+        return [item for item in items.values() if not item.scale and item.purpose != "consent"]
+
+    @property
+    def exclusions(self) -> list[str]:
+        plan = self.design.plan
+        rules = ["Did not finish, or withdrew."]
+        if plan.exclude_failed_attention:
+            rules.append(f"Failed {plan.exclude_failed_attention} or more attention checks.")
+        return rules + [MEANINGS[flag] for flag in plan.exclude_flags]
+
+
+def preregistration_of(study: Study) -> Preregistration:
+    published = study.revisions.exclude(number=None).defer("design", "material").order_by("number")
+    opening, *amendments = list(published) or [None]
+    design = frozen(opening.pk).design if opening else design_of(study)
+    minutes = frozen(opening.pk).minutes if opening else stated_minutes(design)
+    runs = Run.objects.select_related("case").in_bulk(design.runs)
+    return Preregistration(design, minutes, opening, amendments, runs)  # type: ignore[arg-type]
+
+
+def _test_of(hypothesis: Hypothesis) -> str:
+    outcome = hypothesis.outcome
+    if hypothesis.term:
+        kind = "interaction" if ":" in hypothesis.term else "main effect"
+        return f"The {kind} of {hypothesis.term.replace(':', ' × ')} on {outcome}."
+    if not hypothesis.a:
+        return "No statistical test is registered."
+    a, b = (
+        ", ".join(f"{factor} = {level}" for factor, level in side.items())
+        for side in (hypothesis.a, hypothesis.b)
+    )
+    if hypothesis.margin:
+        margin = f"{hypothesis.margin:g} standard deviations"
+        return f"An equivalence test on {outcome}: ({a}) against ({b}), within {margin}."
+    return f"A contrast on {outcome}: ({a}) is expected to be higher than ({b})."

@@ -1,0 +1,173 @@
+"""Prolific's submissions beside Evenhand's participants."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.utils import timezone
+
+from explainers.errors import InputError
+from studies.flow.places import release_places
+from studies.models import Identity, Participant, Recruitment, Study, Submission
+from studies.privacy import require_within_retention
+from studies.prolific.client import Prolific
+from studies.versions import live_design
+
+AWAITING = "AWAITING REVIEW"
+PAID = ("APPROVED", "PARTIALLY APPROVED")
+WORKING = ("RESERVED", "ACTIVE", "PROCESSING")
+# Prolific gives these places to somebody else, who must find one here too.
+REOPENED = ("RETURNED", "TIMED OUT", "REJECTED", "SCREENED OUT")
+COMPLETED = Participant.Status.COMPLETED
+
+MISMATCHES = {
+    "unknown": "Submitted on Prolific, but there is no such participant here.",
+    "unlisted": "Took part here, but Prolific lists no submission of theirs.",
+    "unfinished": "Submitted on Prolific without finishing here.",
+    "no_consent": "Did not consent. Ask them to return the submission.",
+    "failed_comprehension": "Failed the comprehension check. Ask for a return; never reject.",
+    "failed_attention": "Failed the attention checks. Review the submission yourself.",
+    "unsubmitted": "Finished here, but has not submitted on Prolific yet.",
+    "unpaid": "Finished here, but Prolific will not pay. A return may mean that they withdraw.",
+    "code": "Finished here, but entered another code or none. They are still due their pay.",
+    "session": "Took part here under another submission id.",
+    "repeated": "Has more than one submission that could be paid.",
+}
+
+
+@dataclass(frozen=True)
+class Person:
+    """One Prolific id, with what each side knows of it."""
+
+    prolific_pid: str
+    identity: Identity | None
+    submissions: list[Submission]
+
+    @property
+    def submission(self) -> Submission | None:
+        """The one that counts: paid, else awaiting review, else the one that they came by."""
+        session = self.identity.session_id if self.identity else None
+        return max(
+            self.submissions,
+            key=lambda row: (row.status in PAID, row.status == AWAITING, row.session_id == session),
+            default=None,
+        )
+
+    @property
+    def exit(self) -> str:
+        return self.identity.participant.exit if self.identity else ""
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    person: Person
+    kind: str
+
+    @property
+    def message(self) -> str:
+        return MISMATCHES[self.kind]
+
+
+def prolific_study_ids(study: Study) -> list[str]:
+    require_within_retention(study)
+    if not study.prolific_study_ids:
+        raise InputError(
+            "This study is tied to no Prolific study. Create the draft, or add its id in the "
+            "study's settings."
+        )
+    return study.prolific_study_ids
+
+
+def reconcile(study: Study, *, token: str) -> int:
+    """Fetch every submission, free the places that Prolific reopened, and return their number."""
+    study_ids = prolific_study_ids(study)
+    with Prolific(token) as prolific:
+        # A parent study and its children may list the same submission.
+        fetched = {
+            row.id: Submission(
+                study=study,
+                prolific_study_id=study_id,
+                session_id=row.id,
+                prolific_pid=row.participant_id,
+                status=row.status,
+                code=(row.code or "").replace("\0", "").strip(),
+            )
+            for study_id in study_ids
+            for row in prolific.submissions(study_id)
+        }
+    with transaction.atomic():
+        # First, because its row lock keeps two reconciliations from interleaving.
+        Recruitment.objects.update_or_create(
+            study=study, defaults={"reconciled_at": timezone.now()}
+        )
+        study.submissions.all().delete()
+        Submission.objects.bulk_create(fetched.values())
+    _release_reopened(study)
+    return len(fetched)
+
+
+def people(study: Study) -> list[Person]:
+    real = study.identities.filter(participant__kind=Participant.Kind.REAL)
+    identities = {
+        identity.prolific_pid: identity
+        for identity in real.select_related("participant").defer(
+            "participant__trials", "participant__memory"
+        )
+    }
+    submissions = defaultdict(list)
+    for submission in study.submissions.all():
+        submissions[submission.prolific_pid].append(submission)
+    return [
+        Person(pid, identities.get(pid), submissions[pid])
+        for pid in sorted(identities.keys() | submissions.keys())
+    ]
+
+
+def mismatches(study: Study) -> list[Mismatch]:
+    """Every disagreement with the last reconciliation. Later arrivals are not held against it."""
+    recruitment = Recruitment.objects.filter(study=study).first()
+    if not recruitment or not (fetched_at := recruitment.reconciled_at):
+        return []
+    code = live_design(study).prolific.code_completed
+    found = [
+        Mismatch(person, kind)
+        for person in people(study)
+        if not person.identity or person.identity.participant.started_at <= fetched_at
+        for kind in _disagreements(person, code)
+    ]
+    return sorted(found, key=lambda mismatch: list(MISMATCHES).index(mismatch.kind))
+
+
+def _disagreements(person: Person, code: str) -> list[str]:
+    submission, identity = person.submission, person.identity
+    if submission is None:
+        return ["unlisted"]
+    payable = [row for row in person.submissions if row.status in (AWAITING, *PAID)]
+    if identity is None:
+        return ["unknown"] if payable else []
+    finished = person.exit == COMPLETED
+    found = {
+        person.exit if person.exit in MISMATCHES else "unfinished": payable and not finished,
+        "unsubmitted": finished and submission.status in WORKING,
+        "unpaid": finished and not payable and submission.status not in WORKING,
+        "code": finished and payable and submission.code.casefold() != code.casefold(),
+        "session": submission.session_id != identity.session_id,
+        "repeated": len(payable) > 1,
+    }
+    return [kind for kind, holds in found.items() if holds]
+
+
+def _release_reopened(study: Study) -> None:
+    reopened, standing = defaultdict(list), []
+    for person in people(study):
+        if not (person.identity and person.submission):
+            continue
+        participant = person.identity.participant
+        if all(row.status in REOPENED for row in person.submissions):
+            reopened[person.submission.status.lower()].append(participant.pk)
+        elif participant.released.upper() in REOPENED:
+            standing.append(participant.pk)
+    for reason, pks in reopened.items():
+        release_places(study.participants.filter(pk__in=pks, released=""), reason=reason)
+    # A time-out or return that Prolific has since undone.
+    study.participants.filter(pk__in=standing).update(released="")

@@ -1,0 +1,209 @@
+"""What is checked before a study opens. A blocker stops it; advice is the researcher's to weigh."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import sqrt
+from typing import Any
+
+from django.conf import settings
+
+from audit.models import Run
+from audit.runs.sections import load_section
+from explainers.errors import InputError
+from studies.design.drafts import design_of
+from studies.design.duration import estimated_minutes
+from studies.design.errors import DesignError
+from studies.design.spec import Design
+from studies.design.wording import texts_of
+from studies.models import Recruitment, Study
+from studies.prolific.pay import Pay, advised_reward, money
+from studies.steps import build_steps
+
+# Brackets before "(" are a Markdown link.
+LEFT_TO_FILL = re.compile(
+    r"\b(?:TODO|TBD|TBC|XXX+|FIXME)\b|(?i:lorem ipsum)|\$\{[^}]{0,80}\}"
+    r"|(?i:\[(?:insert|your|name of|placeholder)\b[^\]]{0,80}\])(?!\()"
+)
+# From this length on, Prolific wants two failed attention checks before any rejection.
+LONG_STUDY_MINUTES = 5
+INTRODUCTORY = ("consent", "text", "example", "comprehension", "questionnaire")
+
+
+@dataclass(frozen=True)
+class Finding:
+    message: str
+    blocks: bool = True
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    title: str
+    findings: list[Finding]
+
+    @property
+    def blocks(self) -> bool:
+        return any(finding.blocks for finding in self.findings)
+
+
+Findings = Iterator[Finding]
+
+
+def check_readiness(study: Study) -> list[Check]:
+    try:
+        design = design_of(study)
+    except DesignError as error:
+        return [Check("design", "The parts fit together", list(map(Finding, error.problems)))]
+    checks = (
+        ("wording", "No placeholder is left", _wording(design)),
+        ("ethics", "Ethics approval or exemption is recorded", _ethics(design)),
+        ("candidates", "The candidates may be shown", _candidates(design)),
+        ("model", "The classifier beats guessing", _models(design)),
+        ("checks", "The checks follow Prolific's rules", _checks(design)),
+        ("codes", "Every exit has its completion code", _codes(study, design)),
+        ("pay", "The pay is fair", _pay(design)),
+        ("plan", "The plan can be carried out", _plan(design)),
+    )
+    return [Check(name, title, list(findings)) for name, title, findings in checks]
+
+
+def require_ready(study: Study) -> None:
+    findings = [finding for check in check_readiness(study) for finding in check.findings]
+    if blockers := [f"- {finding.message}" for finding in findings if finding.blocks]:
+        raise InputError("\n".join([f'The study "{study.slug}" is not ready:', *blockers]))
+
+
+def stated_minutes(design: Design) -> int:
+    return design.minutes or estimated_minutes(design)
+
+
+def _wording(design: Design) -> Findings:
+    texts = {"the study's wording": [design.title, *design.words.values()]}
+    for level in (level for factor in design.factors for level in factor.levels):
+        texts[f'the level "{level.name}"'] = [level.story, level.task, *level.words.values()]
+    for step in build_steps(design):
+        intro = step.questionnaire.intro if step.questionnaire else ""
+        texts[f'the step "{step.step.name}"'] = [step.step.title, step.step.text, intro]
+        texts |= {f'the item "{item.name}"': texts_of(item) for item in step.items}
+    for place, parts in texts.items():
+        if left := LEFT_TO_FILL.search(" ".join(parts)):
+            yield Finding(f'"{left[0]}" is still in {place}. Replace it with the final wording.')
+
+
+def _ethics(design: Design) -> Findings:
+    ethics = design.ethics
+    if not (ethics.status and ethics.reference.strip()):
+        yield Finding(
+            "No ethics decision is recorded. Under ethics, give the status (approved or exempt) "
+            "and its reference."
+        )
+    if not (ethics.researcher.strip() and ethics.contact.strip()):
+        yield Finding(
+            "The consent page must say who runs the study. Under ethics, give the researcher "
+            "and a contact."
+        )
+
+
+def _candidates(design: Design) -> Findings:
+    uploaded = Run.objects.filter(pk__in=design.runs, case__bundled="").exists()
+    if uploaded and not (design.stimuli.fields and design.stimuli.confirmed):
+        yield Finding(
+            "These candidates were uploaded and may be real people. Under stimuli, choose the "
+            "fields to show, and confirm that they may be shown."
+        )
+
+
+def _models(design: Design) -> Findings:
+    for run in Run.objects.filter(pk__in=design.runs):
+        # Accuracy would not do: where few are selected, rejecting everyone is hard to beat.
+        performance = load_section(run, "performance")
+        auc = performance["auc"]
+        if auc is None or auc <= _luckiest_auc(performance):
+            found = "has no measurable AUC" if auc is None else f"has an AUC of {auc:.2f}"
+            yield Finding(f'"{run}" {found}, which guessing could reach. Choose a better one.')
+        elif auc < 0.65:
+            yield Finding(f'"{run}" has an AUC of only {auc:.2f}; guessing has 0.50.', blocks=False)
+
+
+def _luckiest_auc(performance: dict[str, Any]) -> float:
+    """What guessing exceeds one time in twenty, by the Mann-Whitney test's null distribution."""
+    size, majority = performance["n"], performance["baseline"]["accuracy"]
+    return 0.5 + 1.645 * sqrt((size + 1) / (12 * majority * (1 - majority) * size**2))
+
+
+def _checks(design: Design) -> Findings:
+    steps = build_steps(design)
+    attention = [item for step in steps for item in step.items if item.purpose == "attention"]
+    if (
+        attention
+        and design.attention_failures == 1
+        and stated_minutes(design) >= LONG_STUDY_MINUTES
+    ):
+        yield Finding(
+            "One failed attention check would end a study of five minutes or more. Prolific "
+            "requires two: set attention_failures to 2, or to 0."
+        )
+    for item in attention:
+        if item.kind == "likert" and item.also_correct and item.points % 2:
+            yield Finding(
+                f'The attention check "{item.name}" accepts one side of a scale with a midpoint, '
+                "which Prolific does not allow. Give it an even number of points."
+            )
+    for number, step in enumerate(steps):
+        if step.step.kind != "comprehension":
+            continue
+        name = f'The comprehension check "{step.step.name}"'
+        if step.settings.tries < 2:
+            yield Finding(f"{name} has one try. Prolific requires two or more.")
+        if any(item.kind == "text" and item.purpose == "comprehension" for item in step.items):
+            yield Finding(f"{name} asks for free text, which Prolific does not allow. Use choices.")
+        if any(earlier.step.kind not in INTRODUCTORY for earlier in steps[:number]):
+            yield Finding(f"{name} comes after a task. Prolific wants it at the start: move it up.")
+
+
+def _codes(study: Study, design: Design) -> Findings:
+    codes = design.prolific.codes
+    for exit in (exit for exit, code in codes.items() if not code):
+        yield Finding(f"The exit {exit} has no completion code. Under Prolific, give it one.")
+    drafted = Recruitment.objects.filter(
+        study=study, draft_id__in=design.prolific.study_ids
+    ).first()
+    if drafted and drafted.codes != codes:
+        known = ", ".join(f"{exit} {code}" for exit, code in sorted(drafted.codes.items()))
+        yield Finding(
+            f"The codes differ from those that Prolific was given. Restore them: {known}."
+        )
+
+
+def _pay(design: Design) -> Findings:
+    reward, currency = design.prolific.reward, design.prolific.currency
+    minutes, estimate = stated_minutes(design), estimated_minutes(design)
+    pay = Pay(reward, currency, minutes)
+    advice = f"For {minutes} minutes, Prolific advises "
+    advice += f"{money(advised_reward(minutes, currency), currency)}."
+    if not reward:
+        yield Finding(f"No reward is set. {advice}", blocks=False)
+    elif not pay.is_fair:
+        # Its floor is a rule only on Prolific, so it is the Prolific draft that enforces it.
+        below = "which is under Prolific's least" if pay.shortfall else "which is low"
+        yield Finding(f"The reward comes to {pay.hourly} an hour, {below}. {advice}", blocks=False)
+    if estimate > 1.25 * minutes:
+        message = f"The study states {minutes} minutes, but its words and items take {estimate}."
+        yield Finding(message, blocks=False)
+
+
+def _plan(design: Design) -> Findings:
+    places = [cell.places for cell in design.live_cells]
+    advice = {
+        "Some conditions have no place. Add places, or remove conditions.": not all(places),
+        "The plan needs more people than there are places.": design.plan.sample_size > sum(places),
+        "There is no hypothesis with a test, so every result will count as exploratory.": (
+            design.plan.approach == "quantitative"
+            and not any(hypothesis.outcome for hypothesis in design.hypotheses)
+        ),
+        "EVENHAND_URL is not set, so only this machine can open the links.": (
+            not settings.EVENHAND_URL
+        ),
+    }
+    return (Finding(message, blocks=False) for message, holds in advice.items() if holds)

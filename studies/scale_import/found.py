@@ -1,0 +1,21 @@
+"""What a reader finds in a file, before it is named and joins a study."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass
+class Question:
+    """`settings` are those of `studies.design.items.Item`; `place` is for error messages."""
+
+    place: str
+    settings: dict[str, Any]
+    name: str = ""
+    subscale: str = ""
+
+
+@dataclass
+class Found:
+    questions: list[Question] = field(default_factory=list)
+    # What was left out or changed, for the researcher to read.
+    notes: list[str] = field(default_factory=list)

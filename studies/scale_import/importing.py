@@ -1,0 +1,165 @@
+"""Adding a published scale to a study, as a questionnaire with a step of its own."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F, Max
+from django.utils.text import slugify
+from pydantic import ValidationError
+
+from explainers.errors import InputError
+from studies import models
+from studies.design.checks import EXPORT_COLUMNS, FORM_FIELDS
+from studies.design.errors import DesignError, problems_in
+from studies.design.items import Item, Scale
+from studies.scale_import.found import Found, Question
+from studies.scale_import.qualtrics import read_qsf
+from studies.scale_import.table import read_scale_table
+
+MOST_ITEMS = 100
+
+
+def import_scale(
+    study: models.Study,
+    *,
+    content: bytes,
+    name: str,
+    label: str,
+    source: str = "",
+    validated: bool = False,
+    points: int = 7,
+) -> tuple[models.Questionnaire, list[str]]:
+    """The new questionnaire, and notes on what was left out. On an error, nothing is stored."""
+    found = (read_qsf if name.lower().endswith(".qsf") else read_scale_table)(content, name)
+    if not 0 < len(found.questions) <= MOST_ITEMS:
+        raise InputError(
+            f"{name} has {len(found.questions):,} items. Give a file with 1 to {MOST_ITEMS}."
+        )
+    whole = Scale(name=_name(label, "scale"), label=label, source=source, validated=validated)
+    items = _items(found, whole.name, points)
+    items, scales = _scored(found, items, whole)
+    with transaction.atomic():
+        _require_free_names(study, whole.name, items, scales)
+        return _store(study, whole, items, scales), found.notes
+
+
+def _name(text: str, start: str) -> str:
+    """A name for the export. Where the text gives none that begins with a letter, `start` does."""
+    name = slugify(text.replace(".", " ")).replace("-", "_")
+    return (name if name[:1].isalpha() else f"{start}_{name}").strip("_")[:40]
+
+
+def _items(found: Found, scale: str, points: int) -> list[Item]:
+    items, faults = [], []
+    for number, question in enumerate(found.questions, 1):
+        # Every Qualtrics survey has a Q1, so a name always begins with its scale's.
+        own = slugify(question.name.replace(".", " ")).replace("-", "_") or str(number)
+        name = (own if own.startswith(scale) else f"{scale}_{own}")[:50]
+        settings = {"name": name, "points": points} | question.settings
+        if _is_scored(question):
+            settings["scale"] = scale
+        try:
+            items.append(Item.model_validate(settings))
+        except ValidationError as error:
+            faults += [
+                f"{', '.join(map(str, (question.place, *place)))}: {message}"
+                for place, message in problems_in(error, Item)
+            ]
+    if faults:
+        raise DesignError(faults)
+    return items
+
+
+def _is_scored(question: Question) -> bool:
+    return question.settings["kind"] in ("likert", "differential", "slider")
+
+
+def _scored(found: Found, items: list[Item], whole: Scale) -> tuple[list[Item], list[Scale]]:
+    """Each group of items becomes a subscale; a scale apart, if their ranges differ."""
+    pairs = list(zip(found.questions, items, strict=True))
+    ranges = list(dict.fromkeys(item.bounds for item in items if item.scale))
+    groups = [(question.subscale, item.bounds) for question, item in pairs if item.scale]
+    distinct = list(dict.fromkeys(groups))
+    if len(distinct) < 2:
+        return items, [whole] * len(distinct)
+    parent = whole.name if len(ranges) == 1 else ""
+    if not parent:
+        found.notes.append("The items' ranges differ, so they make several scales and no total.")
+    scales = {}
+    for number, (group, bounds) in enumerate(distinct, 1):
+        ending = _name(group, str(number))
+        if any(scale.name.endswith(f"_{ending}") for scale in scales.values()):
+            ending = f"{ending}_{number}"
+        update = {
+            "name": f"{whole.name[:24]}_{ending[-25:]}",
+            "label": f"{whole.label}: {group or f'part {number}'}"[:200],
+            "parent": parent,
+        }
+        scales[group, bounds] = whole if parent and not group else whole.model_copy(update=update)
+    items = [
+        item.model_copy(update={"scale": scales[question.subscale, item.bounds].name})
+        if item.scale
+        else item
+        for question, item in pairs
+    ]
+    return items, list(dict.fromkeys([*([whole] if parent else []), *scales.values()]))
+
+
+def _require_free_names(
+    study: models.Study, name: str, items: list[Item], scales: list[Scale]
+) -> None:
+    names = [item.name for item in items]
+    if repeated := next((each for each in names if names.count(each) > 1), None):
+        raise InputError(f'Two items would be called "{repeated}". Give each its own name.')
+    tables: tuple[Any, ...] = (study.questionnaires, study.steps, study.scales, study.factors)
+    taken = {row.name for table in tables for row in table.all()} | {*EXPORT_COLUMNS, *FORM_FIELDS}
+    clashes = taken & {name, *(scale.name for scale in scales)} or set(
+        models.Item.objects.filter(questionnaire__study=study, name__in=names).values_list(
+            "name", flat=True
+        )
+    )
+    if clashes:
+        raise InputError(f'The study already uses "{min(clashes)}". Give the scale another name.')
+
+
+def _store(
+    study: models.Study, whole: Scale, items: list[Item], scales: list[Scale]
+) -> models.Questionnaire:
+    questionnaire = study.questionnaires.create(
+        name=whole.name, position=_end(study.questionnaires)
+    )
+    models.Item.objects.bulk_create(
+        models.Item(questionnaire=questionnaire, position=position, **item.model_dump(mode="json"))
+        for position, item in enumerate(items)
+    )
+    models.Scale.objects.bulk_create(
+        models.Scale(study=study, position=position, **scale.model_dump())
+        for position, scale in enumerate(scales, _end(study.scales))
+    )
+    position = _place_for_step(study)
+    study.steps.filter(position__gte=position).update(position=F("position") + 1)
+    # The scale's own name could tell participants what is being measured.
+    study.steps.create(
+        position=position,
+        name=whole.name,
+        kind="questionnaire",
+        title="A few more questions",
+        questionnaire=whole.name,
+    )
+    return questionnaire
+
+
+def _end(rows: Any) -> int:
+    return (rows.aggregate(last=Max("position"))["last"] or 0) + 1
+
+
+def _place_for_step(study: models.Study) -> int:
+    """Before the demographics or the debrief, whichever of them closes the study."""
+    demographics = study.questionnaires.filter(items__purpose="demographic").values_list("name")
+    closing = {name for (name,) in demographics}
+    position = _end(study.steps)
+    for step in reversed(study.steps.all()):
+        if step.kind != "debrief" and step.questionnaire not in closing:
+            break
+        position = step.position
+    return position

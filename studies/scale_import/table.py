@@ -1,0 +1,69 @@
+"""A scale as a table, a row an item."""
+
+import re
+from typing import Any
+
+from audit import intake
+from explainers.errors import InputError
+from studies.scale_import.found import Found, Question
+
+# Each setting with the headings that it goes by, best first. "item" holds the wording where no
+# other column does, and otherwise the name.
+HEADINGS = {
+    "text": ("text", "item text", "question", "question text", "statement", "wording", "item"),
+    "name": ("name", "id", "item id", "variable", "code", "item"),
+    "subscale": ("subscale", "dimension", "factor", "scale"),
+    "reversed": ("reversed", "reverse", "reverse scored", "reverse coded", "keyed"),
+    "kind": ("kind", "type"),
+    "points": ("points",),
+    "labels": ("labels", "anchors"),
+    "options": ("options",),
+    "minimum": ("minimum", "min"),
+    "maximum": ("maximum", "max"),
+    "hint": ("hint",),
+}
+YES = ("yes", "y", "true", "1", "1.0", "r", "x", "reversed")
+NO = ("no", "n", "false", "0", "0.0")
+# The convention of the International Personality Item Pool, where 1 means not reversed.
+KEYED = {"-": True, "-1": True, "+": False, "+1": False, "1": False}
+
+
+def read_scale_table(content: bytes, name: str) -> Found:
+    cells = intake.read_table(content, name).cells
+    headings = {_plain(heading): heading for heading in cells.columns}
+    keys = KEYED if "keyed" in headings else dict.fromkeys(YES, True) | dict.fromkeys(NO, False)
+    columns = {}
+    for setting, known in HEADINGS.items():
+        if heading := next((heading for heading in known if heading in headings), None):
+            columns[setting] = headings.pop(heading)
+    if "text" not in columns:
+        raise InputError(
+            f'{name} has no column of wordings. Head it "text"; '
+            f"the columns found are {', '.join(cells.columns)}."
+        )
+    found = Found(notes=[f'The column "{unused}" was not used.' for unused in headings.values()])
+    for number, row in cells.iterrows():
+        given = {key: value for key, column in columns.items() if (value := row[column].strip())}
+        found.questions.append(_question(f"Row {number}", given, keys))
+    return found
+
+
+def _plain(heading: str) -> str:
+    return re.sub(r"[\W_]+", " ", heading).strip().lower()
+
+
+def _question(place: str, given: dict[str, Any], keys: dict[str, bool]) -> Question:
+    name, subscale = given.pop("name", ""), given.pop("subscale", "")
+    if mark := given.get("reversed"):
+        if mark.lower() not in keys:
+            raise InputError(
+                f'{place}: "{mark}" does not say whether the item is reversed. '
+                f"Write one of: {', '.join(keys)}."
+            )
+        given["reversed"] = keys[mark.lower()]
+    for setting in {"labels", "options"} & given.keys():
+        given[setting] = [part.strip() for part in given[setting].split("|")]
+    if len(given.get("labels", ())) > 2:
+        given.setdefault("points", len(given["labels"]))
+    given["kind"] = given.get("kind", "choice" if "options" in given else "likert").lower()
+    return Question(place, given, name, subscale)

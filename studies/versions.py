@@ -1,0 +1,24 @@
+"""Which version of a study's design counts: the frozen one, once there is one."""
+
+from explainers.errors import InputError
+from studies.design.drafts import design_of
+from studies.design.freezing import differences
+from studies.design.spec import Design
+from studies.flow.frozen import frozen
+from studies.models import Study
+
+
+def live_design(study: Study) -> Design:
+    return frozen(study.revision_id).design if study.revision_id else design_of(study)
+
+
+def unpublished_edits(study: Study) -> list[str]:
+    """How the tables differ from what participants get. A draft has no such edits."""
+    if study.revision_id is None:
+        return []
+    try:
+        edited = design_of(study)
+    except InputError:
+        return ["The parts no longer fit together."]
+    live = live_design(study)
+    return list(differences(live.model_dump(mode="json"), edited.model_dump(mode="json")))

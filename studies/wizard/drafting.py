@@ -1,0 +1,138 @@
+"""A design for a brief, put together from the bundled studies' pages and questions."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from studies.bundled import ANY_CASE, template
+from studies.design.files import Reader, parse_design
+from studies.design.spec import Design
+from studies.wizard.brief import Brief
+from studies.wizard.goals import TASKS
+
+Data = dict[str, Any]
+
+
+def question_bank() -> Data:
+    """The hiring study, with the wizard's further scales."""
+    bank = template("hiring")
+    more = Reader().read((Path(__file__).parent / "questions.yaml").read_bytes())
+    return bank | more | {key: bank[key] + more[key] for key in ("scales", "questionnaires")}
+
+
+def offered_scales() -> dict[str, str]:
+    scales = question_bank()["scales"]
+    return {scale["name"]: scale["label"] for scale in scales if "parent" not in scale}
+
+
+def offered_levels(factor: str) -> dict[str, str]:
+    levels = _named(template("bias-detection")["factors"])[factor]["levels"]
+    return {level["name"]: level["label"] for level in levels}
+
+
+def draft_design(brief: Brief, *, slug: str) -> Design:
+    bank = question_bank()
+    # The hiring study's stories promise reasons, which a control group does not get.
+    pages = template("bias-detection") if "none" in brief.explanations else bank
+    scales = [s for s in bank["scales"] if s.get("parent", s["name"]) in brief.scales]
+    questionnaires = _questionnaires(brief, bank, [scale["name"] for scale in scales])
+    return parse_design(
+        {
+            "slug": slug,
+            "title": brief.title,
+            "run": brief.run.pk,
+            "places": brief.places,
+            "words": bank["words"] | ({} if brief.run.case.bundled else ANY_CASE),
+            "plan": {"question": brief.question, "approach": brief.approach, "goals": brief.goals},
+            "factors": _factors(brief, bank, pages),
+            "scales": scales,
+            "questionnaires": questionnaires,
+            "steps": _steps(brief, bank, set(_named(questionnaires))),
+        }
+    )
+
+
+def _named(parts: list[Data]) -> dict[str, Data]:
+    return {part["name"]: part for part in parts}
+
+
+def _factors(brief: Brief, bank: Data, pages: Data) -> list[Data]:
+    factors = _named(bank["factors"]) | _named(pages["factors"])
+    confidence = ["shown", "hidden"] if brief.confidence == "varied" else [brief.confidence]
+    chosen = {"role": brief.roles, "explanation": brief.explanations, "confidence": confidence}
+    role, explanation, display = (
+        factors[name] | {"levels": [lv for lv in factors[name]["levels"] if lv["name"] in levels]}
+        for name, levels in chosen.items()
+    )
+    # Experts really hold their role, so each role has a link of its own.
+    role["levels"] = [level | {"assigned": brief.audience == "lay"} for level in role["levels"]]
+    if brief.confidence == "varied":
+        return [role, explanation, display]
+    (fixed,) = display["levels"]
+    for level in explanation["levels"]:
+        level |= {"confidence": fixed["confidence"], "words": level["words"] | fixed["words"]}
+    return [role, explanation]
+
+
+def _questionnaires(brief: Brief, bank: Data, scales: list[str]) -> list[Data]:
+    asked: Counter[str] = Counter()
+    questionnaires = []
+    for questionnaire in bank["questionnaires"]:
+        name, items = questionnaire["name"], []
+        for item in questionnaire["items"]:
+            if scale := item.get("scale"):
+                asked[scale] += 1
+                if scale in scales and asked[scale] <= brief.items_per_scale:
+                    items.append(_for_explained(brief, item) if name == "explanations" else item)
+            elif _applies(brief, item):
+                items.append(item)
+        if brief.approach == "qualitative":
+            items += bank["open_questions"].get(name, [])
+        if name == "decision" and not items:
+            # Rating is how people come to look at the candidates, whatever else is measured.
+            items = [questionnaire["items"][0] | {"scale": ""}]
+        if items:
+            questionnaires.append(questionnaire | {"items": items})
+    return questionnaires
+
+
+def _for_explained(brief: Brief, item: Data) -> Data:
+    """A control group is not asked about explanations that it never saw."""
+    about_them = item["scale"] == "satisfaction" and brief.explained != brief.explanations
+    return item | {"when": {"explanation": brief.explained}} if about_them else item
+
+
+def _applies(brief: Brief, item: Data) -> bool:
+    match item.get("purpose"), item.get("expects"):
+        case "attention" | "comprehension", _:
+            return brief.audience == "lay"
+        case _, "role":
+            return brief.audience == "lay" and len(brief.roles) > 1
+        case _, "own_outcome":
+            return "applicant" in brief.roles
+        case _, "confidence":
+            return brief.confidence == "varied"
+    return True
+
+
+def _steps(brief: Brief, bank: Data, questionnaires: set[str]) -> list[Data]:
+    steps = _named(bank["steps"])
+    steps["instructions"] = _named(template("bias-detection")["steps"])["instructions"]
+    steps["candidates"] |= {"settings": {"trials": brief.candidates}}
+    steps["experience"] = steps["model"] | {
+        "name": "experience",
+        "title": "The task as a whole",
+        "questionnaire": "experience",
+    }
+    before = ["consent", "briefing", "example", "check", "instructions", "candidates", "model"]
+    chosen = [
+        *(steps[name] for name in (*before, "explanations", "experience")),
+        *(_task(brief, kind) for kind in TASKS if kind in brief.tasks),
+        *(steps[name] for name in ("recall", "about_you", "debrief")),
+    ]
+    return [s for s in chosen if "questionnaire" not in s or s["questionnaire"] in questionnaires]
+
+
+def _task(brief: Brief, kind: str) -> Data:
+    settings = {} if kind == "bias_detection" else {"trials": brief.trials}
+    return {"name": kind, "kind": kind, "title": TASKS[kind][0], "settings": settings}

@@ -1,0 +1,59 @@
+"""What explanations may be for, and the tasks and scales that test each aim."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Goal:
+    question: str
+    tasks: tuple[str, ...]
+    scales: tuple[str, ...]
+
+
+GOALS = {
+    "transparency": Goal(
+        "Do people see how the model decides?",
+        ("forward_simulation", "main_reason"),
+        ("understanding", "information_fairness"),
+    ),
+    "scrutability": Goal(
+        "Can they question a decision, and say what would change it?",
+        ("counterfactual_simulation",),
+        ("information_fairness", "fairness"),
+    ),
+    "trust": Goal("Do they trust the model?", (), ("trust", "fairness", "quality")),
+    "persuasiveness": Goal("Do they go along with its decisions?", (), ("acceptance", "trust")),
+    "satisfaction": Goal(
+        "Do they like the explanations?", ("forced_choice",), ("satisfaction", "experience")
+    ),
+    "effectiveness": Goal("Do they judge better?", ("what_if",), ("helpfulness", "quality")),
+    "efficiency": Goal(
+        "Do they judge faster, and with less effort?", ("forward_simulation",), ("task_load",)
+    ),
+    "education": Goal("Do they learn something that lasts?", ("teaching",), ("understanding",)),
+    "debugging": Goal(
+        "Do they find the model's faults?", ("bias_detection", "intruder"), ("fairness", "quality")
+    ),
+}
+
+# By step kind, in the order in which they are asked: the page's title, and what the task is.
+# The choice between explanations comes last, because it shows everybody every kind.
+TASKS = {
+    "bias_detection": ("Your verdict", "Say whether the model is biased."),
+    "forward_simulation": ("What did the model decide?", "Predict a decision."),
+    "main_reason": ("What drove the decision?", "Pick the detail that counted most."),
+    "intruder": ("What hardly mattered?", "Find the detail that did not count."),
+    "what_if": ("What if something were different?", "Predict the decision after a change."),
+    "counterfactual_simulation": ("What would change it?", "Pick the change that reverses it."),
+    "teaching": ("Learn, then predict", "Study explained decisions, then predict others unaided."),
+    "forced_choice": ("Which explanation helps most?", "Pick the best of several explanations."),
+}
+
+
+def suggested_tasks(goals: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(task for goal in goals for task in GOALS[goal].tasks))
+
+
+def suggested_scales(goals: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(scale for goal in goals for scale in GOALS[goal].scales))
