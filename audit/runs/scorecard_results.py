@@ -36,6 +36,8 @@ def headline(run: Run) -> dict[str, dict[str, Any]] | None:
         "baseline",
         "baseline_interval",
         "better",
+        "lead",
+        "verdict",
         "scored",
         "undefined",
         "reason",
@@ -58,7 +60,9 @@ def own_quality(
     chunks = {chunk: data.section(own_section(chunk)) for chunk in {chunk for chunk, _ in places}}
     return [
         {
-            kind: {key: chunks[chunk][f"{kind}.{key}"][row] for key in ("fidelity", "stability")}
+            kind: {
+                key: chunks[chunk][f"{kind}.{key}.real"][row] for key in ("fidelity", "stability")
+            }
             for kind in KINDS
         }
         for chunk, row in places

@@ -96,6 +96,14 @@ class Bench:
         return self.explainer.distance(self.similarity.weights)
 
     @cached_property
+    def column_distances(self) -> list[Distance]:
+        """For each column, a distance that looks at it alone."""
+        names = self.explainer.columns
+        return [
+            self.explainer.distance({other: other == name for other in names}) for name in names
+        ]
+
+    @cached_property
     def within_pool(self) -> Array:
         return self.distance.between(self.codes[self.pool], self.codes[self.pool])
 

@@ -53,14 +53,14 @@ class NotApplicable(Exception):
 class Metric:
     """`measure` scores each candidate of a sample, with NaN where the score is undefined.
 
-    A `balanced` metric gives selected and rejected candidates half of the weight each. A `costly`
-    one explains the candidates anew, and so is given a smaller sample.
+    `aspect` is its Co-12 property. A `balanced` metric gives selected and rejected candidates half
+    of the weight each. A `costly` one explains the candidates anew, so its sample is smaller.
     """
 
     key: str
     kind: Kind
     title: str
-    property: str
+    aspect: str
     definition: str
     measure: Measure
     better: Better
@@ -68,9 +68,13 @@ class Metric:
     balanced: bool
     costly: bool
 
+    @property
+    def name(self) -> str:
+        return f"{self.kind}.{self.key}"
+
     def describe(self) -> dict[str, Any]:
-        names = ("key", "kind", "title", "property", "definition", "better")
-        return {name: getattr(self, name) for name in names}
+        names = ("key", "kind", "title", "definition", "better")
+        return {name: getattr(self, name) for name in names} | {"property": self.aspect}
 
 
 METRICS: dict[tuple[Kind, str], Metric] = {}
@@ -78,7 +82,7 @@ METRICS: dict[tuple[Kind, str], Metric] = {}
 
 def metric(
     title: str,
-    property: str,
+    aspect: str,
     *kinds: Kind,
     better: Better = "higher",
     range: Range = SHARE,
@@ -86,14 +90,14 @@ def metric(
     costly: bool = False,
 ) -> Callable[[Measure], Measure]:
     """Declare a function as a metric. Its name is the key, and its docstring the definition."""
-    if property not in PROPERTIES:
-        raise ValueError(f"{property} is not one of the twelve properties.")
+    if aspect not in PROPERTIES:
+        raise ValueError(f"{aspect} is not one of the twelve properties.")
 
     def declare(measure: Measure) -> Measure:
         key, definition = measure.__name__, " ".join(cleandoc(measure.__doc__ or "").split())
         for kind in kinds:
             METRICS[kind, key] = Metric(
-                key, kind, title, property, definition, measure, better, range, balanced, costly
+                key, kind, title, aspect, definition, measure, better, range, balanced, costly
             )
         return measure
 

@@ -1,6 +1,6 @@
 """From a score for each candidate to a mean with its interval, overall and by group."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,10 @@ class Estimate:
         margin = float(quantile * np.sqrt(self.variance))
         return [max(self.value - margin, self.range[0]), min(self.value + margin, self.range[1])]
 
+    def widened(self, repeats: np.ndarray) -> "Estimate":
+        """With the further variance of being a mean over these random repeats."""
+        return replace(self, variance=self.variance + float(repeats.var(ddof=1)) / len(repeats))
+
     def __sub__(self, other: "Estimate") -> "Estimate":
         width = self.range[1] - self.range[0]
         return Estimate(
@@ -33,17 +37,17 @@ class Estimate:
         )
 
 
-def mean(scores: np.ndarray, range: Range) -> Estimate | None:
+def mean(scores: np.ndarray, range: Range, *, padded: bool = True) -> Estimate | None:
     """The mean of the defined scores.
 
     On a bounded scale the variance counts two more scores at each end, as Agresti and Coull do for
     shares, so that a few perfect scores never give an interval of no width.
     """
     known = scores[~np.isnan(scores)].astype(float)
-    padded = np.append(known, 2 * range) if np.isfinite(range).all() else known
-    if not len(known) or len(padded) < 2:
+    spread = np.append(known, 2 * range) if padded and np.isfinite(range).all() else known
+    if not len(known) or len(spread) < 2:
         return None
-    return Estimate(float(known.mean()), float(padded.var(ddof=1)) / len(known), len(known), range)
+    return Estimate(float(known.mean()), float(spread.var(ddof=1)) / len(known), len(known), range)
 
 
 def estimate(metric: Metric, scores: np.ndarray, selected: np.ndarray) -> Estimate | None:
@@ -58,6 +62,14 @@ def estimate(metric: Metric, scores: np.ndarray, selected: np.ndarray) -> Estima
         one.count + other.count,
         metric.range,
     )
+
+
+def lead(
+    metric: Metric, scores: np.ndarray, others: np.ndarray, selected: np.ndarray
+) -> Estimate | None:
+    """How far `scores` are above `others`, candidate by candidate."""
+    width = metric.range[1] - metric.range[0]
+    return estimate(replace(metric, range=(-width, width)), scores - others, selected)
 
 
 def figures(found: Estimate | None, comparisons: int = 1) -> dict[str, Any]:

@@ -1,41 +1,46 @@
-"""A simulated reader, who sees labelled examples and then predicts the model's decisions."""
+"""Simulated readers, who see a lesson of examples and then predict the model's decisions."""
+
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from explainers.arrays import Array
 from explainers.quality.sample import Sample
 
-CAUTION = 0.02
+RIDGE = 0.05
 
 
 def signs(selected: Array) -> Array:
     return np.where(selected, 1.0, -1.0)
 
 
-def predict(
-    sample: Sample,
-    lessons: list[Array],
-    extra: Array | None = None,
-    labels: Array | None = None,
-    links: Array | None = None,
+def by_regression(
+    among: Array, reach: Array, lessons: Sequence[Array], targets: Sequence[Array]
 ) -> Array:
-    """Decisions after each lesson, by ridge regression on similarity to what the lesson showed.
+    """Kernel ridge regression on similarity; a result above 0 means selected.
 
-    Beside the pool's candidates and their decisions, explanations may show `extra` rows with
-    `labels` (1 selected, -1 rejected, 0 on the edge). `links` has, for each place in the pool, the
-    extra rows that its explanation shows, padded with -1.
+    `among` holds the distances between the examples, and `reach` each candidate's from them.
     """
-    bench = sample.bench
-    among, reach, targets = bench.within_pool, sample.to_pool, signs(bench.selected[bench.pool])
-    if extra is not None and labels is not None and links is not None and len(extra):
-        across = bench.distance.between(bench.codes[bench.pool], extra)
-        among = np.block([[among, across], [across.T, bench.distance.between(extra, extra)]])
-        reach = np.hstack([reach, bench.distance.between(sample.rows, extra)])
-        targets = np.concatenate([targets, labels])
-        shown = (np.setdiff1d(links[lesson], -1) + len(bench.pool) for lesson in lessons)
-        lessons = [np.concatenate(pair) for pair in zip(lessons, shown, strict=True)]
-    weights = np.zeros((len(targets), len(lessons)))
-    for place, seen in enumerate(lessons):
-        alike = 1 - among[np.ix_(seen, seen)] + CAUTION * np.eye(len(seen))
-        weights[seen, place] = np.linalg.solve(alike, targets[seen])
+    weights = np.zeros((len(among), len(lessons)))
+    for place, (seen, target) in enumerate(zip(lessons, targets, strict=True)):
+        alike = 1 - among[seen[:, None], seen] + RIDGE * np.eye(len(seen))
+        weights[seen, place] = np.linalg.solve(alike, target)
     return weights.sum(axis=0) - reach @ weights > 1e-9
+
+
+def by_nearest(sample: Sample, examples: Array, lessons: Sequence[Array], weights: Array) -> Array:
+    """The decision of the nearest example, with a row of column `weights` for each lesson."""
+    bench, longest = sample.bench, max(map(len, lessons))
+    seen = np.array([np.resize(lesson, longest) for lesson in lessons])
+    distances = np.zeros((len(sample), *seen.shape), dtype=np.float32)
+    for weight, (gaps, places) in zip(weights.T, column_gaps(sample, examples), strict=True):
+        distances += (gaps.astype(np.float32)[:, seen] * np.float32(weight[:, None]))[places]
+    return bench.selected[examples[seen[np.arange(len(seen)), distances.argmin(axis=2)]]]
+
+
+def column_gaps(sample: Sample, examples: Array) -> Iterator[tuple[Array, Array]]:
+    """For each column: its distinct values' gaps from the examples, and each candidate's value."""
+    bench = sample.bench
+    for column, distance in enumerate(bench.column_distances):
+        _, first, places = np.unique(sample.rows[:, column], return_index=True, return_inverse=True)
+        yield distance.between(sample.rows[first], bench.codes[examples]), places

@@ -1,9 +1,6 @@
 """Putting the declared metrics together, as plain JSON."""
 
 from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,7 +11,7 @@ from explainers.quality import coverage
 from explainers.quality.bench import Bench
 from explainers.quality.calibration import calibration
 from explainers.quality.declarations import HEADLINES, KINDS, Kind, Metric, NotApplicable
-from explainers.quality.estimates import Estimate, estimate, figures, row_means
+from explainers.quality.estimates import Estimate, estimate, figures, lead, row_means
 from explainers.quality.groups import by_group
 from explainers.quality.kinds import Relevances, all_kinds
 from explainers.quality.methods import NOBODY, Record, from_records
@@ -22,11 +19,10 @@ from explainers.quality.metrics import METRICS, relevance
 from explainers.quality.sample import Sample
 
 SAMPLE, COSTLY_SAMPLE = 200, 40
-ROWS_AT_ONCE = 5000
+ROWS_AT_ONCE = 2500
 PAIRS = 5
-UNAIDED = "unaided"
 
-# The headline scores of some candidates, under "kind.measure", "kind.measure.random" and UNAIDED.
+# Some candidates' headline scores, under "kind.measure.side": real, random or none.
 OwnScores = dict[str, Array]
 
 
@@ -37,6 +33,7 @@ class Scorecard:
         self.bench, self.kinds = bench, all_kinds(bench)
         self.sample = Sample(bench, bench.sample(sample))
         self.costly_sample = Sample(bench, bench.sample(min(sample, COSTLY_SAMPLE)))
+        self.pool = Sample(bench, bench.pool)
         self.headlines = [METRICS[kind, key] for kind in KINDS for key in HEADLINES]
 
     def remember(self, positions: Array, records: list[Record]) -> None:
@@ -50,32 +47,55 @@ class Scorecard:
         return joined([self._own_scores(sample) for sample in samples])
 
     def _own_scores(self, sample: Sample) -> OwnScores:
-        names = [f"{m.kind}.{m.key}{side}" for m in self.headlines for side in ("", ".random")]
-        scores = {name: np.full(len(sample), np.nan) for name in [*names, UNAIDED]}
+        scores = {}
         for metric in self.headlines:
-            with suppress(NotApplicable):
-                name = f"{metric.kind}.{metric.key}"
-                scores[name], scores[f"{name}.random"] = self._scores(metric, sample)
-        with suppress(NotApplicable):
-            lessons = coverage.lessons(self.bench, coverage.HEADLINE_SIZE)
-            scores[UNAIDED] = row_means(coverage.agreement(sample, None, lessons))
+            try:
+                scores |= {
+                    f"{metric.name}.{side}": s for side, s in self._scores(metric, sample).items()
+                }
+            except NotApplicable:
+                scores |= {
+                    f"{metric.name}.{side}": np.full(len(sample), np.nan)
+                    for side in ("real", "random")
+                }
         return scores
 
-    def _scores(self, metric: Metric, sample: Sample) -> tuple[Array, Array]:
+    def _scores(self, metric: Metric, sample: Sample) -> dict[str, Array]:
         shown = self.kinds[metric.kind]
-        real, random = (metric.measure(sample, each) for each in (shown, shown.at_random))
-        return np.asarray(real, dtype=float), np.asarray(random, dtype=float)
+        sides = {"real": shown, "random": shown.at_random}
+        scores = {
+            side: np.asarray(metric.measure(sample, each), float) for side, each in sides.items()
+        }
+        if metric.key == "coverage":
+            right = coverage.agreement(sample, shown.teach_without, coverage.lessons(self.bench))
+            scores["none"] = row_means(right)
+        return scores
 
     def measure(self, kind: Kind, key: str) -> dict[str, Any]:
         """One metric on the sample: its value, interval, baseline and undefined cases."""
         metric = METRICS[kind, key]
         sample = self.costly_sample if metric.costly else self.sample
         try:
-            scores, random = self._scores(metric, sample)
+            return self._result(metric, self._scores(metric, sample), sample.selected)
         except NotApplicable as reason:
-            return _result(metric, np.empty(0), None, None) | {"reason": str(reason)}
-        found, baseline = (estimate(metric, each, sample.selected) for each in (scores, random))
-        return _result(metric, scores, found, baseline)
+            return result(metric, np.empty(0), None, None, None) | {"reason": str(reason)}
+
+    def _result(self, metric: Metric, scores: dict[str, Array], selected: Array) -> dict[str, Any]:
+        found = {side: e for side, s in scores.items() if (e := estimate(metric, s, selected))}
+        real = found.pop("real", None)
+        if not (real and found):
+            return result(metric, scores["real"], real, None, None)
+        rival = max(found, key=lambda side: found[side].value)
+        baseline, ahead = found[rival], lead(metric, scores["real"], scores[rival], selected)
+        if metric.key == "coverage" and ahead:
+            # Coverage also varies with the examples that the reader happened to be shown.
+            readers, drawn = coverage.readers(self.kinds[metric.kind]), coverage.lessons(self.bench)
+            ours, theirs = (
+                coverage.by_lesson(self.pool, readers[s], drawn) for s in ("real", rival)
+            )
+            real, baseline = real.widened(ours), baseline.widened(theirs)
+            ahead = ahead.widened(ours - theirs)
+        return result(metric, scores["real"], real, baseline, ahead)
 
     def complete(
         self, positions: Array | None = None, own: OwnScores | None = None
@@ -97,41 +117,25 @@ class Scorecard:
                 for metric in METRICS.values()
             ],
             "groups": by_group(
-                {m: own[f"{m.kind}.{m.key}"] for m in self.headlines}, selected, groups
+                {m: own[f"{m.name}.real"] for m in self.headlines}, selected, groups
             ),
             "deletion": self._deletion_curves(),
-            "coverage": self._coverage_curves,
+            "coverage": self._coverage_curves(),
             "calibration": self._calibration(),
             "similarity": self._similarity(),
         }
 
     def _headline(self, metric: Metric, own: OwnScores, selected: Array) -> dict[str, Any]:
-        name = f"{metric.kind}.{metric.key}"
-        found, baseline = (
-            estimate(metric, own[each], selected) for each in (name, f"{name}.random")
-        )
-        if metric.key == "coverage" and found and baseline:
-            found = self._with_lessons(found, metric.kind)
-            unaided = estimate(metric, own[UNAIDED], selected) or baseline
-            baseline = self._with_lessons(max(baseline, unaided, key=lambda e: e.value), UNAIDED)
-        return _result(metric, own[name], found, baseline)
+        sides = {
+            name.rpartition(".")[2]: s for name, s in own.items() if name.startswith(metric.name)
+        }
+        return self._result(metric, sides, selected)
 
-    def _with_lessons(self, found: Estimate, curve: str) -> Estimate:
-        """Coverage also varies with the explanations that the reader happened to see."""
-        points = self._coverage_curves[curve]["points"]
-        variances = [p["variance"] for p in points if p["explanations"] <= coverage.HEADLINE_SIZE]
-        return replace(found, variance=found.variance + sum(variances[-1:]))
-
-    @cached_property
-    def _coverage_curves(self) -> dict[str, Any]:
-        curves = {}
-        for name, shown in [*self.kinds.items(), (UNAIDED, None)]:
-            points = []
-            with suppress(NotApplicable):
-                points = coverage.curve(self.sample, shown)
-            enough = (p["explanations"] for p in points if p["value"] >= coverage.ENOUGH)
-            curves[name] = {"points": points, "needed": next(enough, None)}
-        return curves
+    def _coverage_curves(self) -> dict[str, Any] | None:
+        try:
+            return {kind: coverage.curves(self.pool, shown) for kind, shown in self.kinds.items()}
+        except NotApplicable:
+            return None
 
     def _deletion_curves(self) -> dict[str, Any]:
         shown, counts = self.kinds["relevance"], np.append(0, relevance.steps(self.bench))
@@ -186,15 +190,31 @@ def joined(pieces: list[Mapping[str, Any]]) -> OwnScores:
     }
 
 
-def _result(
-    metric: Metric, scores: Array, found: Estimate | None, baseline: Estimate | None
+def result(
+    metric: Metric,
+    scores: Array,
+    real: Estimate | None,
+    baseline: Estimate | None,
+    ahead: Estimate | None,
 ) -> dict[str, Any]:
-    needs = "candidates of both decisions" if metric.balanced else "enough candidates"
+    lacking = "Too few candidates have a score" + " for each decision" * metric.balanced
     return metric.describe() | {
-        **figures(found),
+        **figures(real),
         "baseline": baseline and baseline.value,
         "baseline_interval": baseline and baseline.interval(),
+        "lead": figures(ahead),
+        "verdict": _verdict(metric, ahead),
         "scored": len(scores),
         "undefined": int(np.isnan(scores).sum()),
-        "reason": None if found else f"It is not defined for {needs}.",
+        "reason": None if real else f"{lacking}.",
     }
+
+
+def _verdict(metric: Metric, ahead: Estimate | None) -> str | None:
+    """Against the baseline, on the same candidates."""
+    if ahead is None or metric.better == "neither":
+        return None
+    low, high = ahead.interval()
+    if low <= 0 <= high:
+        return "unclear"
+    return "better" if (low > 0) == (metric.better == "higher") else "worse"

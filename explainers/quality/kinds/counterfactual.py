@@ -70,10 +70,30 @@ class Counterfactuals(Shown):
         return (backwards | (differ(rows, changed) & ~self.editable)).any(axis=-1)
 
     def teach(self, sample: Sample, lessons: list[Array]) -> Array:
-        pool = self.bench.pool
-        found = self.edits(pool).any(axis=1)
-        links = np.where(found, found.cumsum() - 1, -1)[:, None]
-        return reader.predict(sample, lessons, self.at(pool)[found], np.zeros(found.sum()), links)
+        """The reader takes a counterfactual to lie on the edge, and its cost as the way there."""
+        bench = self.bench
+        changed, found = self.at(bench.pool), self.edits(bench.pool).any(axis=1)
+        costs = bench.explainer.cost(bench.codes[bench.pool], changed)
+        depths = np.sqrt(np.where(found, costs, costs.max() or 1))
+        decisions = bench.selected[bench.pool]
+        seen, targets = [], []
+        for lesson in lessons:
+            edges, sides = lesson[found[lesson]] + len(changed), decisions[lesson]
+            # Each decision's depths average 1, so that neither decision outweighs the other.
+            usual = np.where(sides, depths[lesson[sides]].mean(), -depths[lesson[~sides]].mean())
+            seen.append(np.concatenate([lesson, edges]))
+            targets.append(np.concatenate([depths[lesson] / usual, np.zeros(len(edges))]))
+        reach = np.hstack([sample.to_pool, bench.distance.between(sample.rows, changed)])
+        return reader.by_regression(self._among, reach, seen, targets)
+
+    @cached_property
+    def _among(self) -> Array:
+        """The distances among the pool's candidates, followed by their counterfactuals."""
+        bench, changed = self.bench, self.at(self.bench.pool)
+        across = bench.distance.between(bench.codes[bench.pool], changed)
+        return np.block(
+            [[bench.within_pool, across], [across.T, bench.distance.between(changed, changed)]]
+        )
 
     def claims(self, sample: Sample, examples: Array) -> tuple[Array, Array]:
         bench, edits = self.bench, self.edits(examples)

@@ -12,6 +12,8 @@ from explainers.quality.kinds.shown import Shown
 from explainers.quality.methods import NOBODY
 from explainers.quality.sample import Sample
 
+LEAST_WEIGHT = 0.02
+
 
 class Prototypes(Shown):
     kind = "prototype"
@@ -52,10 +54,25 @@ class Prototypes(Shown):
         return ratio(2 * both, (one != NOBODY).sum(axis=-1) + (other != NOBODY).sum(axis=-1))
 
     def teach(self, sample: Sample, lessons: list[Array]) -> Array:
-        bench, shown = self.bench, self.at(self.bench.pool)
-        links = np.where(shown == NOBODY, -1, np.searchsorted(self.profiles, shown))
-        labels = reader.signs(bench.selected[self.profiles])
-        return reader.predict(sample, lessons, bench.codes[self.profiles], labels, links)
+        """The reader copies the decision of the nearest person seen, profiles included.
+
+        A column counts for more, the more closely examples match their nearest profile in it.
+        """
+        bench, pool = self.bench, self.bench.codes[self.bench.pool]
+        shown = self.at(bench.pool)
+        matched = bench.distance.gaps(pool, bench.codes[shown[:, 0]])
+        by_chance = bench.distance.gaps(pool, bench.random("pairs").permutation(pool)).mean(axis=0)
+        closeness = 1 - ratio(
+            np.array([matched[lesson].mean(axis=0) for lesson in lessons]), by_chance
+        )
+        weights = (np.fmax(closeness, 0) + LEAST_WEIGHT) * bench.distance.weights
+        places = np.searchsorted(self.profiles, shown) + len(pool)
+        seen = [np.union1d(lesson, places[lesson][shown[lesson] != NOBODY]) for lesson in lessons]
+        return reader.by_nearest(sample, np.append(bench.pool, self.profiles), seen, weights)
+
+    def teach_without(self, sample: Sample, lessons: list[Array]) -> Array:
+        nearest = [lesson[sample.to_pool[:, lesson].argmin(axis=1)] for lesson in lessons]
+        return self.bench.selected[self.bench.pool[np.column_stack(nearest)]]
 
     def claims(self, sample: Sample, examples: Array) -> tuple[Array, Array]:
         bench, nearest = self.bench, self.nearest(examples)

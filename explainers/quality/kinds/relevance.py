@@ -5,6 +5,7 @@ import numpy as np
 from explainers.arrays import Array
 from explainers.explainer import Explainer
 from explainers.quality.kinds.shown import Shown
+from explainers.quality.reader import column_gaps
 from explainers.quality.sample import Sample
 
 NEGLIGIBLE = 1e-9
@@ -30,19 +31,12 @@ class Relevances(Shown):
     def teach(self, sample: Sample, lessons: list[Array]) -> Array:
         """The reader adds up, column by column, the relevance of the nearest value seen."""
         bench = self.bench
-        values, pool = self.at(bench.pool), bench.codes[bench.pool]
         base = bench.scorer.output(bench.explainer.background).mean()
         totals = np.full((len(sample), len(lessons)), base)
-        for column, name in enumerate(bench.explainer.columns):
-            alone = bench.explainer.distance(
-                {other: other == name for other in bench.explainer.columns}
-            )
-            _, first, places = np.unique(
-                sample.rows[:, column], return_index=True, return_inverse=True
-            )
-            gaps = alone.between(sample.rows[first], pool)
+        columns = zip(self.at(bench.pool).T, column_gaps(sample, bench.pool), strict=True)
+        for values, (gaps, places) in columns:
             nearest = np.column_stack([seen[gaps[:, seen].argmin(axis=1)] for seen in lessons])
-            totals += values[nearest, column][places]
+            totals += values[nearest][places]
         return totals >= bench.cut
 
     def claims(self, sample: Sample, examples: Array) -> tuple[Array, Array]:

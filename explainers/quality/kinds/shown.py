@@ -11,6 +11,7 @@ import numpy as np
 
 from explainers.arrays import Array
 from explainers.explainer import Explainer
+from explainers.quality import reader
 from explainers.quality.bench import Bench
 from explainers.quality.declarations import Kind
 from explainers.quality.sample import Sample
@@ -78,6 +79,12 @@ class Shown(ABC):
 
         A lesson is some places in the pool, whose candidates are shown with their explanations.
         """
+
+    def teach_without(self, sample: Sample, lessons: list[Array]) -> Array:
+        """As `teach`, from the candidates and their decisions alone."""
+        decisions = reader.signs(self.bench.selected[self.bench.pool])
+        targets = [decisions[lesson] for lesson in lessons]
+        return reader.by_regression(self.bench.within_pool, sample.to_pool, lessons, targets)
 
     @abstractmethod
     def claims(self, sample: Sample, examples: Array) -> tuple[Array, Array]:

@@ -5,7 +5,7 @@ import numpy as np
 from explainers.arrays import Array
 from explainers.explainer import Explainer
 from explainers.quality import variants
-from explainers.quality.coverage import HEADLINE_SIZE, agreement, lessons
+from explainers.quality.coverage import agreement, lessons
 from explainers.quality.declarations import KINDS, metric
 from explainers.quality.estimates import ratio, row_means
 from explainers.quality.kinds import Shown
@@ -33,11 +33,11 @@ def stability(sample: Sample, shown: Shown) -> Array:
 def coverage(sample: Sample, shown: Shown) -> Array:
     """How often a simulated reader predicts the model's decision on other candidates, after seeing
     20 random explanations. The baseline is the better of random explanations and none."""
-    return row_means(agreement(sample, shown, lessons(sample.bench, HEADLINE_SIZE)))
+    return row_means(agreement(sample, shown.teach, lessons(sample.bench)))
 
 
 def _claims(sample: Sample, shown: Shown) -> tuple[Array, Array]:
-    examples = sample.bench.pool[lessons(sample.bench, HEADLINE_SIZE)[0]]
+    examples = sample.bench.pool[lessons(sample.bench)[0]]
     applies, holds = shown.claims(sample, examples)
     return applies & (sample.positions[:, None] != examples), holds
 
