@@ -1,7 +1,7 @@
 """The tables that New York City's Local Law 144 asks of a bias audit."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from audit.fairness.findings.voice import by_table
 
@@ -11,10 +11,17 @@ CATEGORIES = {
 }
 
 
-def missing_categories(labels: Sequence[str]) -> list[str]:
-    """Those that the law names and no protected column seems to hold."""
-    named = " ".join(labels).casefold()
-    return [category for category, pattern in CATEGORIES.items() if not pattern.search(named)]
+def law_columns(labels: Mapping[str, str]) -> tuple[set[str], list[str]]:
+    """The protected columns to report, and the law's categories that none of them seems to hold.
+
+    Unless both are recognised, every column is reported, since any might be the missing one.
+    """
+    found = {
+        category: {name for name in labels if pattern.search(f"{name} {labels[name]}".casefold())}
+        for category, pattern in CATEGORIES.items()
+    }
+    missing = [category for category, names in found.items() if not names]
+    return set(labels) if missing else set().union(*found.values()), missing
 
 
 def law_tables(groups: Sequence[dict], people: int) -> list[dict]:

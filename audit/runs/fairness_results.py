@@ -5,7 +5,7 @@ from typing import Any
 
 from audit.fairness import findings as sentences
 from audit.fairness.findings.voice import anchor, by_table, worst
-from audit.fairness.local_law import law_tables
+from audit.fairness.local_law import law_columns, law_tables
 from audit.fairness.naming import Names
 from audit.models import Run
 from audit.runs.sections import load_section
@@ -96,18 +96,20 @@ def disparity(run: Run) -> dict[str, Any] | None:
     return {key: row[key] for key in kept} | {"label": label}
 
 
-def local_law(run: Run) -> list[dict]:
+def local_law(run: Run) -> dict[str, Any]:
     """The law's tables for each real set of decisions or scores. A stand-in is not one."""
+    label = names(run).label
+    columns, missing = law_columns({name: label(name) for name in run.settings["protected"]})
     sets = []
     for subject in subjects(run):
         if voice(run, subject).stand_in:
             continue
         found = results(run, subject)
-        measures = {"scoring" if is_scoring(run, subject) else "selection": found["groups"]}
+        measures = {found["measure"]: found["groups"]}
         if "scoring" in found:
             measures["scoring"] = found["scoring"]
-        sets += [
-            {"subject": subject, "measure": measure, "tables": law_tables(rows, found["n"])}
-            for measure, rows in measures.items()
-        ]
-    return sets
+        for measure, rows in measures.items():
+            tables = law_tables([row for row in rows if row["group"].keys() <= columns], found["n"])
+            about = {"subject": subject, "measure": measure, "median": found.get("median")}
+            sets.append(about | {"n": found["n"], "tables": tables})
+    return {"missing": missing, "sets": sets}

@@ -1,7 +1,7 @@
 from django.urls import path
 from drf_spectacular.views import SpectacularAPIView
 
-from frontend.api import audits
+from frontend.api import audits, fairness
 from frontend.api.index import index
 
 app_name = "api"
@@ -9,4 +9,5 @@ urlpatterns = [
     path("", index, name="index"),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     *audits.urlpatterns,
+    *fairness.urlpatterns,
 ]

@@ -171,7 +171,8 @@ def _too_few(voice: Voice, columns: tuple, row: dict) -> dict:
         title=f"Too few to tell whether candidates {voice.whose(row['group'])} "
         f"{voice.were_selected} less often",
         text=f"Their impact ratio is {ratio(row['impact_ratio'], row['interval'])}, but with "
-        f"{row['n']:,} of them, chance could explain that.{needed}",
+        f"{row['n']:,} of them, and among all the groups compared, chance could explain "
+        f"that.{needed}",
         page="",
         evidence=anchor(voice.subject, columns),
     )

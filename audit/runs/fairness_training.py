@@ -1,0 +1,117 @@
+"""The job that trains one alternative, stores it as a classifier and measures it."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from audit.classifiers import storing, training
+from audit.fairness.bins import sample
+from audit.fairness.groups import Table, tables_of
+from audit.fairness.impact import Judge
+from audit.fairness.inference import share
+from audit.fairness.mitigation import Training, group_reader
+from audit.frames import load_frame
+from audit.intake.settings import Family
+from audit.models import Classifier
+from audit.runs.data import RunData, open_run
+from audit.runs.fairness_alternatives import Recipe, point_section
+from explainers.errors import InputError
+
+# fairlearn needs dense features, and fits many models.
+MOST_ROWS = 20_000
+MOST_WORDS = 300
+
+
+def train(run_id: int, search: str, place: int, protected: list[str], recipe: dict) -> None:
+    data, plan = open_run(run_id), Recipe(**recipe)
+    table, held_out = tables_of(data.groups[protected])[-1], _held_out(data)
+    alternative: dict[str, Any] = {"name": plan.name, "method": plan.method}
+    alternative |= {"caution": plan.caution, "classifier": None, "problem": None}
+    try:
+        classifier = _classifier(data, plan, table, held_out, f"{search}-{place}")
+    except InputError as error:  # The other alternatives may still work.
+        alternative["problem"] = str(error)
+    else:
+        selected = load_frame(f"{classifier.folder}/scores.parquet")["probability"]
+        selected = selected.to_numpy() >= classifier.threshold
+        alternative |= {"classifier": classifier.pk} | _measured(data, table, held_out, selected)
+    audited = _measured(data, table, held_out, np.asarray(data.selected))
+    data.save_section(
+        point_section(search, place), {"alternative": alternative, "audited": audited}
+    )
+
+
+def _held_out(data: RunData) -> np.ndarray:
+    if data.held_out.all():
+        return training.split(data.recorded, data.families, data.run.seed)
+    return data.held_out
+
+
+def _classifier(
+    data: RunData, recipe: Recipe, table: Table, held_out: np.ndarray, key: str
+) -> Classifier:
+    if earlier := data.case.classifiers.filter(details__alternative=key).first():
+        return earlier
+    family = _family(data)
+    learning = _training(data, recipe, table, held_out, family)
+    model, threshold = getattr(learning, recipe.method)(**recipe.options)
+    details = {"alternative": key, "alternative_to": data.run.pk, "caution": recipe.caution}
+    return storing.store_classifier(
+        case=data.case,
+        model=model,
+        name=f"Alternative: {recipe.name}",
+        origin=Classifier.Origin.ALTERNATIVE,
+        threshold=threshold,
+        held_out=held_out,
+        details=details,
+    )
+
+
+def _family(data: RunData) -> Family:
+    """That of the audited model, so that a loss of accuracy is the mitigation's alone."""
+    if data.classifier and "family" in data.classifier.details:
+        return data.classifier.details["family"]
+    last = data.model[-1] if hasattr(data.model, "steps") else data.model
+    if hasattr(last, "coef_"):
+        return "logistic"
+    return "forest" if "Forest" in type(last).__name__ else "boosting"
+
+
+def _training(
+    data: RunData, recipe: Recipe, table: Table, held_out: np.ndarray, family: Family
+) -> Training:
+    seed, labels, usable = data.run.seed, data.recorded, ~held_out
+    if recipe.learns_truth:
+        truth = np.asarray(data.truth)
+        labels, usable = truth == 1, usable & ~np.isnan(truth)
+    rows = sample(np.flatnonzero(usable), MOST_ROWS, seed)
+    frame, labels = data.frame.iloc[rows], labels[rows]
+    reader = group_reader(table.among(rows), data.groups.iloc[rows], frame, labels)
+    schema = data.schema.only(set(data.columns) - set(recipe.without))
+    schema = schema.only(training.trainable_columns(frame, schema, data.case.kept_out))
+    # Boosting's own encoder lets blanks through, and fairlearn takes none.
+    encoder = training.new_pipeline(schema, "forest" if family == "boosting" else family)["encode"]
+    for _, step, _ in encoder.transformers:
+        if isinstance(step, TfidfVectorizer):
+            step.set_params(max_features=MOST_WORDS, stop_words=recipe.without_words or None)
+    estimator = training.new_pipeline(schema, family, seed)[-1]
+    selected = float(np.asarray(data.selected)[data.held_out].mean())
+    return Training(encoder, estimator, reader, frame, labels, selected, seed)
+
+
+def _measured(data: RunData, table: Table, rows: np.ndarray, selected: np.ndarray) -> dict:
+    """On held-out rows: the lowest impact ratio, and accuracy or else agreement with the record."""
+    table = table.among(rows)
+    judge = Judge(table.groups, table.matching(data.settings.reference))
+    groups = judge.table(table.count(selected[rows]), table.count())
+    compared = [row for row in groups if row["impact_ratio"] is not None and not row["small"]]
+    lowest = min(compared, key=lambda row: row["impact_ratio"], default=None)
+    outcome = data.recorded if data.truth is None else data.truth
+    known = rows & ~np.isnan(outcome)
+    return {
+        "selected": share(selected[rows].sum(), rows.sum()),
+        "accuracy": share((selected == outcome)[known].sum(), known.sum()),
+        "against": "record" if data.truth is None else "truth",
+        "lowest": lowest,
+    }

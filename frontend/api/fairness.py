@@ -1,0 +1,137 @@
+"""Fairness tables, a vendor's swap tests, and alternatives to a model."""
+
+from typing import Any
+
+from django.http import Http404
+from django.urls import path
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from audit.intake import limits
+from audit.runs import fairness_alternatives, fairness_tables
+from frontend.api.audits.base import AuditViewSet, validated
+from frontend.api.audits.runs import LIST_OF_TEXT, run_response
+from frontend.api.audits.serializers import RunSerializer
+from frontend.audits.fairness import csv_response
+
+CSV = {(200, "text/csv"): OpenApiTypes.STR}
+TABLE = OpenApiParameter("table", str, "path", enum=list(fairness_tables.TABLES))
+
+
+class RowFilterSerializer(serializers.Serializer[Any]):
+    subject = serializers.CharField(
+        required=False, help_text="recorded, scores, model, stand-in or vendor."
+    )
+    verdict = serializers.CharField(required=False)
+    stratum = serializers.CharField(required=False)
+
+
+class FairnessRowSerializer(serializers.Serializer[Any]):
+    """A row of a fairness table. Each table has further fields of its own."""
+
+    subject = serializers.CharField(required=False)
+    group = serializers.JSONField(required=False)
+
+
+class ProbeScoresSerializer(serializers.Serializer[Any]):
+    file = serializers.FileField(help_text="A table with the columns probe and score.")
+    threshold = serializers.FloatField(help_text="The tool selects from this score up.")
+
+
+class AlternativesSerializer(serializers.Serializer[Any]):
+    protected = serializers.ListField(child=serializers.CharField(), allow_empty=False)
+
+
+class TableViewSet(AuditViewSet):
+    serializer_class = FairnessRowSerializer
+
+    @extend_schema(operation_id="runs_fairness_tables", responses={200: LIST_OF_TEXT})
+    def names(self, request: Request, run_id: int) -> Response:
+        """The names of the fairness tables."""
+        self.finished_run()
+        return Response(list(fairness_tables.TABLES))
+
+    @extend_schema(parameters=[TABLE, RowFilterSerializer])
+    def list(self, request: Request, run_id: int, table: str) -> Response:
+        """A table's rows. One that does not apply to this run has none."""
+        rows = fairness_tables.rows_of(self.finished_run(), _known(table))
+        wanted = validated(RowFilterSerializer, request.query_params)
+        matching: Any = [row for row in rows if wanted.items() <= row.items()]
+        return self.get_paginated_response(self.paginate_queryset(matching))
+
+    @extend_schema(parameters=[TABLE], responses=CSV)
+    def csv(self, request: Request, run_id: int, table: str) -> Any:
+        """The whole table, as CSV."""
+        content = fairness_tables.table_csv(self.finished_run(), _known(table))
+        return csv_response(content, f"audit-{run_id}-{table}.csv")
+
+
+class ProbeViewSet(AuditViewSet):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(responses=CSV)
+    def export(self, request: Request, run_id: int) -> Any:
+        """The rows for a vendor to score."""
+        from audit.runs.fairness_swaps import probe_file
+
+        return csv_response(probe_file(self.finished_run()), f"audit-{run_id}-probes.csv")
+
+    @extend_schema(request=ProbeScoresSerializer, responses=OpenApiTypes.OBJECT)
+    def scores(self, request: Request, run_id: int) -> Response:
+        """Import the vendor's scores, and get the swap tests' results."""
+        from audit.runs.fairness_swaps import import_scores
+
+        run, posted = self.finished_run(), validated(ProbeScoresSerializer, request.data)
+        file, threshold = posted["file"], posted["threshold"]
+        limits.check_size(file.name, file.size)
+        return Response(
+            import_scores(run=run, content=file.read(), name=file.name, threshold=threshold)
+        )
+
+
+class AlternativeViewSet(AuditViewSet):
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    def latest(self, request: Request, run_id: int) -> Response:
+        """The latest search for alternatives. Poll it until its state is no longer running."""
+        if not (search := fairness_alternatives.search(self.finished_run())):
+            raise Http404("No alternatives have been asked for.")
+        return Response(search)
+
+    @extend_schema(request=AlternativesSerializer, responses={202: OpenApiTypes.OBJECT})
+    def start(self, request: Request, run_id: int) -> Response:
+        """Train alternatives that narrow the gaps between these protected columns' groups."""
+        run = self.finished_run()
+        protected = validated(AlternativesSerializer, request.data)["protected"]
+        fairness_alternatives.start_search(run=run, protected=protected)
+        return Response(fairness_alternatives.search(run), 202)
+
+    @extend_schema(request=None, responses={202: RunSerializer})
+    def audit(self, request: Request, run_id: int, classifier_id: int) -> Response:
+        """An alternative's own audit, which is started if there is none."""
+        audit = fairness_alternatives.audit_alternative(
+            run=self.finished_run(), classifier_id=classifier_id, actor=self.user
+        )
+        return run_response(audit, 202)
+
+
+def _known(table: str) -> str:
+    if table not in fairness_tables.TABLES:
+        raise Http404("There is no such table.")
+    return table
+
+
+urlpatterns = [
+    path(f"runs/<int:run_id>/{rest}", view.as_view(actions))
+    for rest, view, actions in (
+        ("fairness/", TableViewSet, {"get": "names"}),
+        ("fairness/<slug:table>/", TableViewSet, {"get": "list"}),
+        ("fairness/<slug:table>/csv/", TableViewSet, {"get": "csv"}),
+        ("probes/", ProbeViewSet, {"get": "export", "post": "scores"}),
+        ("alternatives/", AlternativeViewSet, {"get": "latest", "post": "start"}),
+        ("alternatives/<int:classifier_id>/audit/", AlternativeViewSet, {"post": "audit"}),
+    )
+]

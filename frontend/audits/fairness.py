@@ -1,0 +1,182 @@
+"""The fairness tab's pages. They show what the run stored, and compute no statistics."""
+
+from typing import Any
+
+from django import forms
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from audit import reviews
+from audit.intake import limits
+from audit.models import Run
+from audit.runs import fairness_alternatives, fairness_tables
+from audit.runs import fairness_results as stored
+from explainers.errors import InputError
+from frontend.audits import fairness_causes as causes
+from frontend.audits import fairness_choices as choices
+from frontend.audits import fairness_groups as groups
+from frontend.audits.fairness_strata import strata_context
+from frontend.audits.pages import model_view, render_run, reporting, run_view, signed_in
+
+
+class ScoresForm(forms.Form):
+    file = forms.FileField(
+        label="The vendor’s scores",
+        help_text="A table with the columns “probe” and “score”, and a row for every probe.",
+    )
+    threshold = forms.FloatField(
+        label="Selected from this score up", help_text="The cut-off that the tool is used with."
+    )
+
+
+class AlternativesForm(forms.Form):
+    protected = forms.MultipleChoiceField(
+        label="Narrow the gaps between the groups of",
+        help_text="With several, their intersections are evened out.",
+        widget=forms.CheckboxSelectMultiple,
+    )
+
+    def __init__(self, run: Run, data: Any = None) -> None:
+        columns, names = run.settings["protected"], stored.names(run)
+        furthest_behind = stored.disparity(run)
+        initial = list(furthest_behind["group"]) if furthest_behind else columns[:1]
+        super().__init__(data, initial={"protected": initial})
+        field = self.fields["protected"]
+        assert isinstance(field, forms.MultipleChoiceField)
+        field.choices = [(name, names.label(name)) for name in columns]
+
+
+def pages(run: Run) -> dict[str, str]:
+    """The pages that this run has, with their titles."""
+    settings, has_model = run.settings, run.classifier is not None
+    titles = {
+        "selection": "Selection",
+        "strata": settings.get("by") and f"By {stored.names(run).stratum}",
+        "stages": settings.get("stages") and "Stages",
+        "errors": "Mistakes",
+        "thresholds": choices.scored_subjects(run) and "Threshold",
+        "subgroups": "Subgroups",
+        "proxies": "Proxies",
+        "swaps": "Swap tests",
+        "recourse": has_model and "Recourse",
+        "alternatives": has_model and "Alternatives",
+        "local-law": "Local Law 144",
+    }
+    return {page: str(title) for page, title in titles.items() if title}
+
+
+def _require(run: Run, page: str) -> None:
+    if page not in pages(run):
+        raise Http404("This audit has no such page.")
+
+
+def _show(request: HttpRequest, run: Run, page: str, context: groups.Context) -> HttpResponse:
+    titles = pages(run)
+    links = [
+        {"url": "audits:fairness" if key == "selection" else f"audits:fairness-{key}"}
+        | {"title": title, "current": key == page}
+        for key, title in titles.items()
+    ]
+    around = {"links": links, "title": titles[page], "part": context}
+    template = f"audits/fairness/{page.replace('-', '_')}.html"
+    return render_run(request, run, template, "fairness", around)
+
+
+def _is_signed(run: Run) -> bool:
+    review = reviews.review_of(run)
+    return review is not None and review.is_signed
+
+
+PLAIN_PAGES = {
+    "selection": groups.selection_context,
+    "stages": groups.stages_context,
+    "errors": groups.errors_context,
+    "subgroups": causes.subgroups_context,
+    "proxies": causes.proxies_context,
+    "recourse": groups.recourse_context,
+    "local-law": groups.local_law_context,
+}
+
+
+@run_view
+def plain_page(request: HttpRequest, run: Run, page: str) -> HttpResponse:
+    _require(run, page)
+    return _show(request, run, page, PLAIN_PAGES[page](run))
+
+
+@run_view
+def strata(request: HttpRequest, run: Run) -> HttpResponse:
+    _require(run, "strata")
+    context = strata_context(run, request.GET.get("table", ""), request.GET.get("page", ""))
+    return _show(request, run, "strata", context)
+
+
+@run_view
+def thresholds(request: HttpRequest, run: Run) -> HttpResponse:
+    _require(run, "thresholds")
+    subjects, wanted = choices.scored_subjects(run), request.GET.get("of")
+    subject = wanted if wanted and wanted in subjects else subjects[0]
+    context = choices.thresholds_context(run, subject, request.POST.get("step", ""))
+    return _show(request, run, "thresholds", context)
+
+
+@run_view
+def swaps(request: HttpRequest, run: Run) -> HttpResponse:
+    form = ScoresForm(request.POST, request.FILES) if request.method == "POST" else ScoresForm()
+    if form.is_valid():
+        from audit.runs.fairness_swaps import import_scores
+
+        file, threshold = form.cleaned_data["file"], form.cleaned_data["threshold"]
+        try:
+            limits.check_size(file.name, file.size)
+            import_scores(run=run, content=file.read(), name=file.name, threshold=threshold)
+        except InputError as error:
+            form.add_error("file", str(error))
+        else:
+            return redirect(f"{request.path}#vendor")
+    context = causes.swaps_context(run) | {"form": form, "signed": _is_signed(run)}
+    return _show(request, run, "swaps", context)
+
+
+@run_view
+def probes(request: HttpRequest, run: Run) -> HttpResponse:
+    from audit.runs.fairness_swaps import probe_file
+
+    with reporting(request):
+        return csv_response(probe_file(run), f"audit-{run.pk}-probes.csv")
+    return redirect("audits:fairness-swaps", run.pk)
+
+
+@model_view
+def alternatives(request: HttpRequest, run: Run) -> HttpResponse:
+    form = AlternativesForm(run, request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        with reporting(request):
+            fairness_alternatives.start_search(run=run, protected=form.cleaned_data["protected"])
+        return redirect(request.path)
+    context = choices.alternatives_context(run) | {"form": form, "signed": _is_signed(run)}
+    return _show(request, run, "alternatives", context)
+
+
+@model_view
+@require_POST
+def audit_alternative(request: HttpRequest, run: Run, classifier_id: int) -> HttpResponse:
+    with reporting(request):
+        audit = fairness_alternatives.audit_alternative(
+            run=run, classifier_id=classifier_id, actor=signed_in(request)
+        )
+        return redirect("audits:run", audit.pk)
+    return redirect("audits:fairness-alternatives", run.pk)
+
+
+@run_view
+def table(request: HttpRequest, run: Run, name: str) -> HttpResponse:
+    if name not in fairness_tables.TABLES:
+        raise Http404("There is no such table.")
+    return csv_response(fairness_tables.table_csv(run, name), f"audit-{run.pk}-{name}.csv")
+
+
+def csv_response(content: bytes, name: str) -> HttpResponse:
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return HttpResponse(content, content_type="text/csv; charset=utf-8", headers=headers)

@@ -1,0 +1,95 @@
+"""Subgroups, proxies and swap tests, laid out for the fairness pages and the report."""
+
+from datetime import datetime
+
+from audit.fairness.findings.voice import anchor
+from audit.fairness.naming import Names
+from audit.models import Run
+from audit.runs import fairness_results as stored
+from audit.runs.sections import load_section
+from frontend import charts
+from frontend.audits.fairness_groups import Context, heading, subject_views
+
+MOST_BARS = 8
+MOST_PROXIES = 15
+
+
+def subgroups_context(run: Run) -> Context:
+    names, subjects = stored.names(run), subject_views(run)
+    for subject in subjects:
+        subject["search"] = subject["results"]["subgroups"]
+        for found in subject["search"]["subgroups"]:
+            found["label"] = f"{names.table(list(found['group']))}: {names.group(found['group'])}"
+            found["where"] = names.setting(found["setting"])
+    return {"subjects": subjects}
+
+
+def proxies_context(run: Run) -> Context:
+    names, found = stored.names(run), load_section(run, stored.PROXIES)
+    attributes = []
+    for name in run.settings["protected"]:
+        own = [proxy for proxy in found["proxies"] if proxy["protected"] == name]
+        gaps = {gap["subject"]: gap for gap in found["gaps"] if gap["protected"] == name}
+        shown = [_gap(run, names, gaps[key]) for key in stored.subjects(run) if key in gaps]
+        attributes.append(
+            {
+                "anchor": anchor("proxies", name),
+                "title": names.label(name),
+                "noun": names.noun(name),
+                "proxies": [_proxy(names, proxy, shown) for proxy in own[:MOST_PROXIES]],
+                "more": max(len(own) - MOST_PROXIES, 0),
+                "words": [
+                    _word(names, proxy, told, shown) for proxy in own for told in proxy["words"]
+                ],
+                "gaps": shown,
+            }
+        )
+    return {"attributes": attributes, "rows": found["rows"]}
+
+
+def swaps_context(run: Run) -> Context:
+    names = stored.names(run)
+    model, vendor = load_section(run, stored.SWAPS), load_section(run, stored.VENDOR)
+    for swap in (swap for tested in (model, vendor) if tested for swap in tested["swaps"]):
+        change = names.swap(swap)
+        swap["label"] = change[0].upper() + change[1:]
+    if model:
+        model |= heading(run, "model") | {"unread": [names.noun(n) for n in model["unread"]]}
+    if vendor:
+        vendor["imported_at"] = datetime.fromisoformat(vendor["imported_at"])
+    return {"model": model, "vendor": vendor}
+
+
+def _proxy(names: Names, proxy: dict, gaps: list[Context]) -> Context:
+    return proxy | {
+        "label": names.label(proxy["column"]),
+        "group": names.value(proxy["protected"], proxy["group"]),
+        "shares": [proxy["carries"][gap["subject"]] for gap in gaps],
+    }
+
+
+def _word(names: Names, proxy: dict, told: dict, gaps: list[Context]) -> Context:
+    key = (proxy["column"], told["word"])
+    shares = [{(w["column"], w["word"]): w["share"] for w in gap["words"]}.get(key) for gap in gaps]
+    return told | {"group": names.value(proxy["protected"], told["group"]), "shares": shares}
+
+
+def _gap(run: Run, names: Names, gap: dict) -> Context:
+    view = gap | heading(run, gap["subject"])
+    view |= {"behind": names.group(gap["group"]), "ahead": names.group(gap["reference"])}
+    if gap["subject"] == "model" and gap["columns"]:
+        largest = sorted(gap["columns"], key=lambda part: -abs(part["share"]))[:MOST_BARS]
+        rows = [_bar(names, gap, part) for part in gap["columns"] if part in largest]
+        title = f"{view['title']}: what puts “{view['behind']}” behind “{view['ahead']}”"
+        view["chart"] = charts.bars(rows, title=title, format="percent")
+    return view
+
+
+def _bar(names: Names, gap: dict, part: dict) -> Context:
+    itself = part["column"] == gap["protected"]
+    return {
+        "label": names.label(part["column"]),
+        "value": part["share"],
+        "note": "the attribute itself" if itself else "a proxy" if part["proxy"] else "",
+        "tone": "against" if itself or part["proxy"] else "neutral",
+    }

@@ -1,0 +1,104 @@
+"""What could be done otherwise: another threshold, or another model."""
+
+from audit.models import Run
+from audit.runs import fairness_alternatives
+from audit.runs import fairness_results as stored
+from audit.runs.sections import load_section
+from frontend import charts
+from frontend.audits.fairness_groups import FOUR_FIFTHS, MARK, Context, group_tables, heading
+from frontend.charts.chart import Chart
+
+MOST_LINES = 6
+
+
+def scored_subjects(run: Run) -> list[str]:
+    return [s for s in stored.subjects(run) if s == "model" or stored.is_scoring(run, s)]
+
+
+def thresholds_context(run: Run, subject: str, step: str = "") -> Context:
+    """One step of the sweep, by its place on the slider; by default the threshold in use."""
+    names, steps = stored.names(run), load_section(run, stored.thresholds_section(subject)) or []
+    context = {
+        "subject": {"key": subject} | heading(run, subject),
+        "choices": [{"key": key} | heading(run, key) for key in scored_subjects(run)],
+    }
+    if not steps:
+        return context
+    places = {str(place): place for place in range(len(steps))}
+    in_use = next(place for place, found in enumerate(steps) if found["in_use"])
+    place = places.get(step, in_use)
+    tables = group_tables(names, steps[place]["groups"], subject)
+    for table in tables:
+        if table["single"]:
+            table["chart"] = _curves(table, steps, steps[place])
+    return context | {
+        "tables": tables,
+        "step": steps[place],
+        "in_use": steps[in_use],
+        "place": place,
+        "last": len(steps) - 1,
+        "has_truth": bool(run.settings.get("truth")),
+    }
+
+
+def alternatives_context(run: Run) -> Context:
+    names, search = stored.names(run), fairness_alternatives.search(run)
+    if not search or not search["audited"]:
+        return {"search": search}
+    audited = search["audited"] | {"name": "The audited model", "audited": True}
+    points = [audited, *(point for point in search["alternatives"] if not point["problem"])]
+    for point in points:
+        if point["lowest"]:
+            point["lowest"]["label"] = names.group(point["lowest"]["group"])
+    measure = "Accuracy" if audited["against"] == "truth" else "Agreement with the record"
+    chart = charts.scatter(
+        [
+            {
+                "label": point["name"],
+                "x": point["lowest"] and point["lowest"]["impact_ratio"],
+                "y": point["accuracy"]["value"],
+                "tone": "neutral" if point is audited else "against" if point["caution"] else "for",
+            }
+            for point in points
+        ],
+        title=f"{measure} against disparity: {names.table(search['protected'])}",
+        x_label="Lowest impact ratio (1 is no gap)",
+        y_label=measure,
+        y_format="percent",
+        y_places=1,
+        x_reference=FOUR_FIFTHS,
+        reference_label=MARK,
+    )
+    failed = [point for point in search["alternatives"] if point["problem"]]
+    return {
+        "search": search,
+        "points": points,
+        "failed": failed,
+        "measure": measure,
+        "chart": chart,
+    }
+
+
+def _curves(table: Context, steps: list[dict], chosen: dict) -> Chart:
+    def ratio(step: dict, group: dict) -> float | None:
+        return next(row["impact_ratio"] for row in step["groups"] if row["group"] == group)
+
+    series = [
+        {
+            "label": row["label"],
+            "points": [(s["share"], ratio(s, row["group"])) for s in steps[::-1]],
+        }
+        for row in sorted(table["rows"], key=lambda row: -row["n"])[:MOST_LINES]
+    ]
+    return charts.lines(
+        series,
+        title=f"Impact ratio at every threshold: {table['title']}",
+        x_label="Share selected",
+        y_label="Impact ratio",
+        x_format="percent",
+        x_bounds=(0, 1),
+        y_bounds=(0, None),
+        x_reference=chosen["share"],
+        y_reference=FOUR_FIFTHS,
+        reference_label="The four-fifths mark, and this threshold",
+    )

@@ -1,0 +1,31 @@
+"""The fairness part of the standalone report."""
+
+from audit.fairness.findings.voice import anchor
+from audit.models import Run
+from frontend.audits import fairness_causes as causes
+from frontend.audits import fairness_groups as groups
+from frontend.audits.fairness_choices import alternatives_context
+from frontend.audits.fairness_groups import Context
+from frontend.audits.fairness_strata import strata_context
+
+
+def context(run: Run) -> Context:
+    """Each part has the context of its page, under the part's name."""
+    parts: Context = {
+        "selection": groups.selection_context(run),
+        "subgroups": causes.subgroups_context(run),
+        "proxies": causes.proxies_context(run),
+        "swaps": causes.swaps_context(run),
+        "local_law": groups.local_law_context(run),
+    }
+    if run.settings.get("by"):
+        tables = [anchor("table", (name,)) for name in run.settings["protected"]]
+        parts["strata"] = [strata_context(run, table) for table in tables]
+    if run.settings.get("stages"):
+        parts["stages"] = groups.stages_context(run)
+    if run.settings.get("truth"):
+        parts["errors"] = groups.errors_context(run)
+    if run.classifier:
+        parts["recourse"] = groups.recourse_context(run)
+        parts["alternatives"] = alternatives_context(run)
+    return {"printed": True} | parts

@@ -1,0 +1,70 @@
+"""The tables of each job or site, side by side."""
+
+from django.core.paginator import Paginator
+
+from audit.fairness.findings.voice import anchor, by_table
+from audit.fairness.naming import Names, listed
+from audit.models import Run
+from audit.runs import fairness_results as stored
+from frontend.audits.fairness_groups import Context, group_tables, subject_views
+
+STRATA_A_PAGE = 40
+EFFECTS = {
+    "reversed": "Pooling reverses the gap",
+    "hidden": "Pooling hides a gap",
+    "explained": "Pooling makes the gap",
+}
+
+
+def strata_context(run: Run, chosen: str = "", page: str = "") -> Context:
+    """One table of groups, which `chosen` names by its key; by default the first."""
+    names, subjects = stored.names(run), subject_views(run)
+    choices = [
+        {"key": anchor("table", columns), "title": names.table(columns), "columns": columns}
+        for columns in by_table(stored.results(run, "recorded")["groups"])
+    ]
+    table = next((c for c in choices if c["key"] == chosen), choices[0] if choices else None)
+    for subject in subjects:
+        found = subject["results"]
+        subject["effects"] = [_effect(names, effect) for effect in found["pooling"]]
+        if table:
+            rows = stored.strata_rows(run, subject["key"], table["columns"])
+            subject["matrix"] = _matrix(names, found, table["columns"], rows, page)
+    return {"subjects": subjects, "choices": choices, "chosen": table, "stratum": names.stratum}
+
+
+def _effect(names: Names, effect: dict) -> Context:
+    return effect | {
+        "label": f"{names.table(list(effect['group']))}: {names.group(effect['group'])}",
+        "title": EFFECTS[effect["effect"]],
+        "strata": listed(effect["strata"]),
+    }
+
+
+def _matrix(
+    names: Names, found: dict, columns: tuple[str, ...], rows: list[dict], page: str
+) -> Context | None:
+    """A row a stratum, those with an adverse verdict first, and a column a group."""
+    if not rows:
+        return None
+    (pooled,) = group_tables(names, by_table(found["groups"])[columns], "")
+
+    def line(label: str, members: list[dict]) -> Context:
+        by_group = {tuple(row["group"].values()): row for row in members}
+        cells = [by_group.get(tuple(row["group"].values())) for row in pooled["rows"]]
+        return {"label": label, "cells": cells}
+
+    strata: dict[str, list[dict]] = {}
+    for row in rows:
+        strata.setdefault(row["stratum"], []).append(row)
+    adverse = {row["stratum"] for row in rows if row["verdict"] == "adverse"}
+    order = sorted(strata, key=lambda stratum: stratum not in adverse)
+    shown = Paginator(order, STRATA_A_PAGE).get_page(page)
+    combined = line(f"Combined over each {names.stratum}", by_table(found["adjusted"])[columns])
+    return {
+        "table": pooled,
+        "totals": [combined, line("All pooled", pooled["rows"])],
+        "lines": [line(names.value(names.by or "", name), strata[name]) for name in shown],
+        "page": shown,
+        "adverse": len(adverse),
+    }
