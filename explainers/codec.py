@@ -19,6 +19,7 @@ class Numbers:
     def __init__(self, column: Column, data: pd.Series) -> None:
         self.column = column
         self.dtype = data.dtype
+        self.whole = column.whole or self.dtype.kind in "iu"
 
     def encode(self, values: pd.Series) -> Array:
         try:
@@ -34,8 +35,7 @@ class Numbers:
         return pd.Series(values, dtype=self.dtype if fits else float)
 
     def plain(self, value: Any) -> Any:
-        whole = self.column.whole or self.dtype.kind in "iu"
-        return int(value) if whole and float(value).is_integer() else float(value)
+        return int(value) if self.whole and float(value).is_integer() else float(value)
 
 
 class Labels:
@@ -71,12 +71,14 @@ class Labels:
             unseen = pd.Index(series.dropna().unique()).difference(self.dtype.categories)
             categories = [*self.dtype.categories, *unseen]
             return series.astype(pd.CategoricalDtype(categories, self.dtype.ordered))
-        if self.dtype.kind in "biuf":
+        if isinstance(self.dtype, np.dtype) and self.dtype.kind in "biuf":
             return series.infer_objects()
         return series.astype(self.dtype)
 
     def plain(self, value: Any) -> Any:
         value = value.item() if isinstance(value, np.generic) else value
+        if isinstance(value, float) and value.is_integer():
+            return int(value)  # Whole codes are read as floats when their column has blanks.
         return value if isinstance(value, bool | int | float | str) else str(value)
 
 
@@ -106,8 +108,13 @@ class Codec:
                 self.fields[j] = theirs
 
     def encode(self, rows: pd.DataFrame | Array) -> Array:
+        if isinstance(rows, pd.Series):
+            rows = rows.to_frame().T
         if not isinstance(rows, pd.DataFrame):
-            return np.asarray(rows, dtype=float).reshape(-1, len(self.names))
+            codes = np.atleast_2d(np.asarray(rows, dtype=float))
+            if codes.shape[1:] != (len(self.names),):
+                raise InputError(f"A row of codes needs {len(self.names)} values. Pass a frame.")
+            return codes
         if absent := [name for name in self.names if name not in rows.columns]:
             raise InputError(f"The model reads {', '.join(absent)}, which these rows lack.")
         return np.column_stack([field.encode(rows[field.column.name]) for field in self.fields])

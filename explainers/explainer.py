@@ -56,8 +56,10 @@ class Explainer:
         backend: str = "evenhand",
         state: dict[str, Any] | None = None,
     ) -> None:
-        if data.empty:
-            raise InputError("There are no candidates to explain. Give at least one row.")
+        if not isinstance(data, pd.DataFrame) or data.empty:
+            raise InputError("There are no candidates to explain. Give a DataFrame with rows.")
+        if data.columns.has_duplicates:
+            raise InputError("Two columns of the data have the same name. Rename one.")
         for name, given in {"held_out": held_out, "outcomes": outcomes, "ids": ids}.items():
             if given is not None and len(given) != len(data):
                 raise InputError(f"{name} has {len(given)} values for {len(data)} rows.")
@@ -150,14 +152,13 @@ class Explainer:
         codes, (shapley, base) = self.encode(rows), self._shapley
         scores = self.score(codes) if scores is None else scores
         values, errors = shapley(codes)
-        wrong = ~agree(self.scorer.to_score(base + values.sum(axis=1)), scores)
-        if wrong.any():
+        redone = ~agree(self.scorer.to_score(base + values.sum(axis=1)), scores)
+        if redone.any():
             # The fast path does not hold for these rows, so the model itself is asked.
-            plain = Scorer(self._model, self.codec)
-            plain.scale = self.scorer.scale
+            plain = Scorer(self._model, self.codec, self.scorer.scale)
             errors = np.zeros(values.shape) if errors is None else errors
             sampled = SampledShapley(plain, self.background, self.seed)
-            values[wrong], errors[wrong] = sampled(codes[wrong])
+            values[redone], errors[redone] = sampled(codes[redone])
         index = rows.index if isinstance(rows, pd.DataFrame) else None
         return Relevance(
             pd.DataFrame(values.round(12) + 0.0, index, self.columns),
@@ -165,6 +166,7 @@ class Explainer:
             self.scorer.scale,
             shapley.method,
             None if errors is None else pd.DataFrame(errors.round(9), index, self.columns),
+            redone,
         )
 
     def contrast(self, row: Rows, other: Rows) -> dict[str, float]:
@@ -185,18 +187,20 @@ class Explainer:
 
     @cached_property
     def _adviser(self) -> Adviser:
-        return Adviser(self.scorer, self._layout.coded)
+        return Adviser(self.scorer, self.schema, self.data, self._layout.coded)
 
     def counterfactuals(
         self, rows: Rows, count: int = 1, scores: Array | None = None, *, thresholds: Any = None
     ) -> Found:
         """Up to `count` different reversals for each row; the first does not depend on `count`.
 
-        `thresholds` gives each row a score of its own to cross, such as a rival's.
+        `thresholds` gives each row a score of its own to cross, such as a rival's. Only a frame
+        can carry linked columns that the model does not read.
         """
         codes = self.encode(rows)
         scores = self.score(codes) if scores is None else scores
         goals = np.resize(steady(self.threshold if thresholds is None else thresholds), len(codes))
+        codes = self._adviser.widen(codes, rows)
         return self._adviser.counterfactuals(codes, scores >= goals, goals, count)
 
     def apply(self, rows: Rows, changes: Sequence[Mapping[str, Any]]) -> Array:
@@ -250,5 +254,5 @@ class Explainer:
         codes = self.encode(rows)
         if len(ids) != len(codes):
             raise InputError(f"There are {len(ids)} ids for {len(codes)} rows.")
-        records = make_records(self, codes, [str(name) for name in ids], counterfactuals)
+        records = make_records(self, rows, [str(name) for name in ids], counterfactuals)
         return [a | b for a, b in zip(records, self._backend.extras(codes), strict=True)]

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from explainers.arrays import Array, sample
+from explainers.distance import Distance
 from explainers.scoring.scorers import Scorer
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ CONTENDERS_OF_A_DECISION = 200
 ATYPICAL = 10
 SHOWN_OF_A_DECISION = 2
 EVEN_SHARE = 0.2
+LEAST_GAP = 0.02
 
 
 def survey(
@@ -33,9 +35,8 @@ def survey(
 ) -> dict[str, Any]:
     """The typical profiles and the atypical cases of an explainer's data, as plain JSON."""
     codes, ids = explainer.codes, explainer.ids
-    weights = column_weights(explainer.scorer, explainer.background)
-    rows = sample(len(codes), REFERENCE_ROWS, explainer.seed)
-    selected = explainer.selected(codes[rows])
+    weights = column_weights(explainer.scorer, explainer.distance(), explainer.background)
+    rows, selected = _reference(explainer)
     offered = contenders(codes[rows], selected, explainer.seed)
     distances = explainer.distance(weights).between(codes[rows[offered]], codes[rows])
     picks = choose(distances, selected[offered], selected)
@@ -65,8 +66,19 @@ def survey(
     }
 
 
-def column_weights(scorer: Scorer, background: Array) -> dict[str, float]:
-    """Weights for "alike in what the model looks at": how far swapping a column moves the score."""
+def _reference(explainer: Explainer) -> tuple[Array, Array]:
+    """A sample's positions and decisions. A decision too rare to be drawn is looked for."""
+    codes = explainer.codes
+    rows = sample(len(codes), REFERENCE_ROWS, explainer.seed)
+    selected = explainer.selected(codes[rows])
+    if len(rows) < len(codes) and selected.min() == selected.max():
+        rare = np.flatnonzero(explainer.selected(codes) != selected[0])[:FEWEST_OF_A_DECISION]
+        return np.append(rows, rare), np.append(selected, np.full(len(rare), ~selected[0]))
+    return rows, selected
+
+
+def column_weights(scorer: Scorer, distance: Distance, background: Array) -> dict[str, float]:
+    """Weights for "alike in what the model looks at": how far a unit of gap moves the score."""
     parts, levels = scorer.tabulate(background)
     rows = np.tile(np.arange(len(levels)), 5)
     others = np.random.default_rng(0).permutation(rows)
@@ -77,6 +89,7 @@ def column_weights(scorer: Scorer, background: Array) -> dict[str, float]:
             for j in range(len(parts))
         ]
     )
+    moves /= np.maximum(distance.gaps(background[rows], background[others]).mean(axis=0), LEAST_GAP)
     shares = EVEN_SHARE / len(moves) + (1 - EVEN_SHARE) * moves / (moves.sum() or 1)
     return dict(zip(scorer.codec.names, shares.round(6).tolist(), strict=True))
 

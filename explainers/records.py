@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, Any
 from explainers.arrays import Array
 
 if TYPE_CHECKING:
-    from explainers.explainer import Explainer
+    from explainers.explainer import Explainer, Rows
 
 
 def make_records(
-    explainer: Explainer, codes: Array, ids: list[str], counterfactuals: int
+    explainer: Explainer, rows: Rows, ids: list[str], counterfactuals: int
 ) -> list[dict[str, Any]]:
+    codes = explainer.encode(rows)
     scores = explainer.score(codes)
-    found = explainer.counterfactuals(codes, counterfactuals, scores)
+    found = explainer.counterfactuals(rows, counterfactuals, scores)
     fields: dict[str, list[Any]] = {
         "id": ids,
         "selected": (scores >= explainer.threshold).tolist(),
@@ -33,8 +34,8 @@ def make_records(
 def _relevance(explainer: Explainer, codes: Array, scores: Array) -> list[dict[str, Any]]:
     relevance = explainer.relevance(codes, scores)
     texts = {name: list(shapley(codes)) for name, shapley in explainer.word_shapleys.items()}
-    exact = relevance.method.startswith("exact")
     errors = [0.0] * len(codes) if relevance.error is None else relevance.error.tolist()
+    exact = relevance.method.startswith("exact") & ~relevance.redone
     return [
         {
             "scale": relevance.scale,
@@ -42,8 +43,8 @@ def _relevance(explainer: Explainer, codes: Array, scores: Array) -> list[dict[s
             "values": dict(zip(explainer.columns, values, strict=True)),
             "words": {name: found[row][0] for name, found in texts.items()},
             "word_errors": {name: found[row][1] for name, found in texts.items()},
-            "method": "sampled" if exact and error else relevance.method,
-            "error": None if exact and not error else error,
+            "method": "sampled" if relevance.redone[row] else relevance.method,
+            "error": None if exact[row] else error,
         }
         for row, (values, error) in enumerate(
             zip(relevance.values.to_numpy().tolist(), errors, strict=True)

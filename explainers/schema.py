@@ -65,6 +65,8 @@ class Column:
             return "its order names a value twice."
         if self.skills and self.kind != "text":
             return "only a text column can list skills."
+        if not all(skill.strip() for skill in self.skills):
+            return "one of its skills is blank."
         if self.direction != "any" and self.kind == "category" and not self.order:
             return "a direction needs an order. List its values from low to high."
         return None
@@ -105,6 +107,8 @@ class Schema:
         for link in self.links:
             if link.kind not in ("at_most", "raises"):
                 raise InputError(f'The link "{link.kind}" is unknown. Choose at_most or raises.')
+            if link.kind == "raises" and link.amount <= 0:
+                raise InputError(f'The link from "{link.column}" needs an amount above 0.')
             for column in (self[link.column], self[link.other]):
                 if column.kind != "number" and not column.order:
                     raise InputError(

@@ -3,6 +3,7 @@
 alibi is handed levels, not values, so blanks, categories and texts all reach the model unharmed.
 """
 
+import logging
 import re
 import threading
 from collections.abc import Iterator
@@ -30,15 +31,16 @@ REFERENCE_ROWS = 1000
 MOST_CONDITIONS = 4
 BAND = re.compile(r"(?:(?P<low>\S+) < )?\S+ (?:<= (?P<high>\S+)|> (?P<above>\S+))")
 
+# alibi warns on every row of what our records state anyway, such as an anchor's low precision.
+logging.getLogger("alibi").setLevel(logging.ERROR)
 _global_random = threading.Lock()
 
 
 @contextmanager
-def _seeded(seed: int) -> Iterator[None]:
-    """alibi draws from NumPy's global generator, which is borrowed here and handed back."""
+def _borrowed_generator() -> Iterator[None]:
+    """alibi seeds NumPy's global generator and draws from it, so it is put back afterwards."""
     with _global_random:
         before = np.random.get_state()  # noqa: NPY002
-        np.random.seed(seed % 2**32)  # noqa: NPY002
         try:
             yield
         finally:
@@ -62,9 +64,11 @@ class KernelShapley:
         parts, levels = self.scorer.tabulate(np.vstack([self.background, row]))
         enumerated = len(row) <= MOST_ENUMERATED_COLUMNS
         samples = 2 ** len(row) if enumerated else KERNEL_SAMPLES + 4 * len(row)
-        with _seeded(self.seed):
+        with _borrowed_generator():
             shap = KernelShap(
-                lambda x: self.scorer.evaluate(parts, x.astype(np.intp)), task="regression"
+                lambda x: self.scorer.evaluate(parts, x.astype(np.intp)),
+                task="regression",
+                seed=self.seed,
             )
             shap.fit(levels[:-1].astype(float))
             runs = [
@@ -157,9 +161,10 @@ class AlibiBackend(Backend):
             scores = scorer.to_score(scorer.evaluate(parts, rows.astype(np.intp)))
             return (steady(scores) >= explainer.threshold).astype(int)
 
-        with _seeded(explainer.seed):
+        with _borrowed_generator():
             names = [f"x{j}" for j in range(len(row))]
-            anchors = AnchorTabular(decide, names, unordered).fit(levels.astype(float))
+            anchors = AnchorTabular(decide, names, unordered, seed=explainer.seed)
+            anchors.fit(levels.astype(float))
             anchor = anchors.explain(
                 levels[-1].astype(float),
                 coverage_samples=REFERENCE_ROWS,

@@ -5,12 +5,16 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from explainers.arrays import Array, blocks
+from explainers.codec import Codec
 from explainers.counterfactual.menus import Menu, make_menus
 from explainers.counterfactual.search import BRIEF, THOROUGH, Search
 from explainers.counterfactual.space import Space
+from explainers.errors import InputError
 from explainers.model import steady
+from explainers.schema import Schema
 from explainers.scoring.bag import Bag, bag_of
 from explainers.scoring.scorers import LinearScorer, Scorer
 from explainers.scoring.trees import MaskScorer
@@ -22,21 +26,40 @@ Found = list[list[dict[str, Any]]]
 
 
 class Adviser:
-    """`coded` names the numbers that the model takes for categories: it knows no others."""
+    """`coded` names the numbers that the model takes for categories: it knows no others.
 
-    def __init__(self, scorer: Scorer, coded: Collection[str]) -> None:
-        self.scorer, self.codec, self.coded = scorer, scorer.codec, coded
+    Advice keeps links to columns that the model does not read, so `codec` has those at its end.
+    """
+
+    def __init__(
+        self, scorer: Scorer, schema: Schema, data: pd.DataFrame, coded: Collection[str]
+    ) -> None:
+        self.scorer, self.coded = scorer, coded
         self.effort = THOROUGH if isinstance(scorer, LinearScorer | MaskScorer) else BRIEF
+        linked = [name for link in schema.links for name in (link.column, link.other)]
+        names = list(dict.fromkeys([*scorer.codec.names, *linked]))
+        if absent := [name for name in names if name not in data.columns]:
+            raise InputError(f"A link names {', '.join(absent)}, which the data lacks.")
+        self.codec = Codec(Schema(tuple(schema[name] for name in names), schema.links), data)
+        self.codec.share_codes(scorer.codec)
+
+    def widen(self, codes: Array, rows: pd.DataFrame | Array) -> Array:
+        """The model's codes of these rows, with the other linked columns: blank if not given."""
+        others = np.full((len(codes), len(self.codec.names) - codes.shape[1]), np.nan)
+        for j, field in enumerate(self.codec.fields[codes.shape[1] :]):
+            if isinstance(rows, pd.DataFrame) and field.column.name in rows.columns:
+                others[:, j] = field.encode(rows[field.column.name])
+        return np.hstack([codes, others])
 
     @cached_property
     def _menus(self) -> list[Menu]:
         editable = [j for j, column in enumerate(self.codec.schema) if column.editable]
-        return make_menus(self.scorer, editable, self.coded)
+        return make_menus(self.scorer, self.codec, editable, self.coded)
 
     @cached_property
     def _protected_menus(self) -> list[Menu]:
-        protected = [j for j, column in enumerate(self.codec.schema) if column.protected]
-        return make_menus(self.scorer, protected, self.coded)
+        protected = [j for j, column in enumerate(self.scorer.codec.schema) if column.protected]
+        return make_menus(self.scorer, self.scorer.codec, protected, self.coded)
 
     @cached_property
     def _bags(self) -> dict[int, Bag | None]:
@@ -50,7 +73,7 @@ class Adviser:
         found: Found = [[] for _ in codes]
         for block in blocks(len(codes), ROWS_AT_ONCE):
             decided = selected[block], thresholds[block]
-            space = Space(self.scorer, self._menus, self._bags, codes[block], *decided)
+            space = Space(self.scorer, self.codec, self._menus, self._bags, codes[block], *decided)
             rows = np.arange(len(space.origin) if space.levers else 0)
             for _ in range(count):
                 if not len(rows):
@@ -67,7 +90,7 @@ class Adviser:
         self, space: Space, rows: Array, search: Search, thresholds: Array
     ) -> list[tuple[int, dict[str, Any]]]:
         edits = [space.changes(row, search.best[row]) for row in rows]
-        scores = self._rescore(space.own, rows, [values for values, _ in edits])
+        scores = self._rescore(space, rows, [values for values, _ in edits])
         reversed_ = (scores >= thresholds[rows]) == space.rejected[rows]
         fields = self.codec.fields
         return [
@@ -86,25 +109,25 @@ class Adviser:
             if confirmed
         ]
 
-    def _rescore(self, own: list[Array], rows: Array, changes: list[dict[int, Any]]) -> Array:
-        values = [column[rows] for column in own]
+    def _rescore(self, space: Space, rows: Array, changes: list[dict[int, Any]]) -> Array:
+        values = [column[rows] for column in space.own]
         for place, changed in enumerate(changes):
             for j, value in changed.items():
                 values[j][place] = value
-        return steady(self.scorer.model.score(self.codec.frame(values)))
+        return steady(self.scorer.model.score(space.codec.frame(values)))
 
     def protected_flips(self, codes: Array, selected: Array, threshold: float) -> Found:
         """Each protected category that alone reverses a decision; of numbers, the nearest."""
         found: Found = [[] for _ in codes]
-        if not self.codec.schema.protected:
+        if not self.scorer.codec.schema.protected:
             return found
         for block in blocks(len(codes), ROWS_AT_ONCE):
             thresholds = np.full(block.stop - block.start, threshold)
-            menus = self._protected_menus
-            space = Space(self.scorer, menus, {}, codes[block], selected[block], thresholds)
+            codec, menus = self.scorer.codec, self._protected_menus
+            space = Space(self.scorer, codec, menus, {}, codes[block], selected[block], thresholds)
             for j in space.levers:
                 rows, values = self._flips(space, j)
-                scores = self._rescore(space.own, rows, [{j: value} for value in values])
+                scores = self._rescore(space, rows, [{j: value} for value in values])
                 confirmed = (scores >= threshold) == space.rejected[rows]
                 field = self.codec.fields[j]
                 for row, value in zip(rows[confirmed], values[confirmed], strict=True):

@@ -2,17 +2,17 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from explainers.arrays import Array
-from explainers.codec import Codec
+from explainers.codec import Codec, Numbers
 from explainers.scoring.scorers import Scorer
 from explainers.scoring.trees import MaskScorer
 
-MOST_STEPS = 3000
+MOST_STEPS = 10_000
 MOST_CATEGORIES = 100
 
 
@@ -30,9 +30,10 @@ class Menu:
     falling: Array
 
 
-def make_menus(scorer: Scorer, columns: Collection[int], coded: Collection[str]) -> list[Menu]:
+def make_menus(
+    scorer: Scorer, codec: Codec, columns: Collection[int], coded: Collection[str]
+) -> list[Menu]:
     """A menu for each column; those of texts, and of columns not asked for, are empty."""
-    codec = scorer.codec
     values = codec.values(codec.codes[:0])
     for j in columns:
         if codec.kinds[j] == "number":
@@ -40,8 +41,10 @@ def make_menus(scorer: Scorer, columns: Collection[int], coded: Collection[str])
         elif codec.kinds[j] == "category":
             values[j] = _categories(codec, j)
     linked = {name for link in codec.schema.links for name in (link.column, link.other)}
+    read = len(scorer.codec.names)
+    parts = [*scorer.parts(values[:read]), *values[read:]]
     menus = []
-    for column, listed, part in zip(codec.schema, values, scorer.parts(values), strict=True):
+    for column, listed, part in zip(codec.schema, values, parts, strict=True):
         first = last = np.ones(len(listed), dtype=bool)
         if isinstance(scorer, MaskScorer) and len(listed) and column.name not in linked:
             if column.kind == "number":
@@ -59,7 +62,7 @@ def make_menus(scorer: Scorer, columns: Collection[int], coded: Collection[str])
 def _numbers(codec: Codec, column: int, *, observed_only: bool) -> Array:
     """Round numbers over the column's range, no finer than the data's own."""
     low, high = codec.ranges[column]
-    observed, whole = codec.observed(column), codec.schema.columns[column].whole
+    observed, whole = codec.observed(column), cast(Numbers, codec.fields[column]).whole
     if observed_only or low == high:
         return observed[(low <= observed) & (observed <= high)]
     decimals = int(np.floor(np.log10(MOST_STEPS / (high - low))))

@@ -17,18 +17,20 @@ from explainers.counterfactual.levers import ChoiceLever, Lever, NumberLever
 from explainers.counterfactual.space import Space
 
 MOST_ENUMERATED = 2000
+ROUNDS = 3
 MOST_TIDYING_ROUNDS = 50
 RESTARTS = 48
 
 
 @dataclass(frozen=True)
 class Effort:
+    """How many states a row keeps, and how many numbers each tries in each direction."""
+
     states: int
     numbers: int
-    rounds: int
 
 
-THOROUGH, BRIEF = Effort(states=10, numbers=8, rounds=3), Effort(states=4, numbers=5, rounds=2)
+THOROUGH, BRIEF = Effort(states=10, numbers=8), Effort(states=6, numbers=6)
 
 
 @dataclass
@@ -66,12 +68,12 @@ class Search:
         # Single edits first: most rows get a tight budget from them.
         for lever in self.levers:
             self._try(self.start, lever, keep=False)
-        self._shorten()
-        for turn in range(1 if self.exhaustive else self.effort.rounds):
+        self._shorten(self.rows)
+        for turn in range(1 if self.exhaustive else ROUNDS):
             for lever in self.levers:
                 self.sweeps += 1
                 self._try(self._unswept(lever), lever, keep=True)
-            self._shorten()
+            self._shorten(self.rows)
             if turn == 0 and not self.exhaustive:
                 self._restart()
         self._tidy()
@@ -105,6 +107,8 @@ class Search:
         self._apply(parents, parent, lever, new, keep=keep)
 
     def _apply(self, parents: States, parent: Array, lever: Lever, new: Array, keep: bool) -> None:
+        if not len(parent):
+            return
         space, column, rows = self.space, lever.position, parents.rows[parent]
         if column in space.places:
             levels = parents.levels[parent]
@@ -166,22 +170,24 @@ class Search:
         if not won.all():
             self.states += children[~won]
 
-    def _shorten(self) -> None:
+    def _shorten(self, rows: Array) -> None:
         """Bisect each changed number back towards the row's own."""
         for lever in self.levers:
-            if not isinstance(lever, NumberLever):
-                continue
-            for rising, sign in ((True, 1), (False, -1)):
-                now = self.best[self.rows, lever.position]
-                step = sign * (lever.places[now] - lever.places[lever.own[self.rows]])
-                rows = self.rows[step > 0]
-                ladder, low, count = lever.ladder(rows, step[step > 0] * (1 - 1e-9), rising=rising)
-                high = low + count
-                while len(open_ := np.flatnonzero(low < high)):
-                    middle, parents = (low + high)[open_] // 2, self._reversals(rows[open_])
-                    self._apply(parents, np.arange(len(open_)), lever, ladder[middle], keep=False)
-                    won = self.budgets[parents.rows] < parents.costs
-                    high[open_[won]], low[open_[~won]] = middle[won], middle[~won] + 1
+            if isinstance(lever, NumberLever):
+                steps = (
+                    lever.places[self.best[rows, lever.position]] - lever.places[lever.own[rows]]
+                )
+                self._bisect(lever, rows[steps > 0], steps[steps > 0], rising=True)
+                self._bisect(lever, rows[steps < 0], -steps[steps < 0], rising=False)
+
+    def _bisect(self, lever: NumberLever, rows: Array, steps: Array, *, rising: bool) -> None:
+        ladder, low, count = lever.ladder(rows, steps * (1 - 1e-9), rising=rising)
+        high = low + count
+        while len(unsettled := np.flatnonzero(low < high)):
+            middle, parents = (low + high)[unsettled] // 2, self._reversals(rows[unsettled])
+            self._apply(parents, np.arange(len(unsettled)), lever, ladder[middle], keep=False)
+            won = self.budgets[parents.rows] < parents.costs
+            high[unsettled[won]], low[unsettled[~won]] = middle[won], middle[~won] + 1
 
     def _restart(self) -> None:
         """Rows without a reversal may be stuck on a plateau, so they also start from afar."""
@@ -206,7 +212,7 @@ class Search:
             for lever in self.levers:
                 edited = rows[self.best[rows, lever.position] < lever.entries]
                 self._try(self._reversals(edited), lever, keep=False)
-            self.rows = rows = rows[self.budgets[rows] < before]
+            rows = rows[self.budgets[rows] < before]
             if not len(rows):
                 return
-            self._shorten()
+            self._shorten(rows)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from explainers.arrays import Array, stack
+from explainers.codec import Codec
 from explainers.counterfactual.levers import CategoryLever, Lever, NumberLever
 from explainers.counterfactual.menus import Menu, ranks_of
 from explainers.counterfactual.skills import SkillLever
@@ -17,48 +18,51 @@ SLACK = 1e-9
 
 
 class Space:
-    """`origin` holds the rows as levels. An output reverses a decision if its margin is not < 0."""
+    """`origin` holds the rows as levels. An output reverses a decision if its margin is not < 0.
+
+    `codec` has the scorer's columns, then any that the model does not read but a link names.
+    """
 
     def __init__(
         self,
         scorer: Scorer,
+        codec: Codec,
         menus: list[Menu],
         bags: Mapping[int, Bag | None],
         codes: Array,
         selected: Array,
         thresholds: Array,
     ) -> None:
-        self.scorer, self.menus, self.rejected = scorer, menus, ~selected
+        self.scorer, self.codec, self.menus, self.rejected = scorer, codec, menus, ~selected
         self.signs = np.where(selected, -1.0, 1.0)
         # Reaching the threshold selects, so a selected row must go clearly below it.
         self.goals = scorer.to_output(thresholds) - np.where(selected, SLACK, SLACK / 1000)
-        self.own = scorer.codec.values(codes)
-        own_parts = scorer.parts(self.own)
+        self.own = codec.values(codes)
+        own_parts = scorer.parts(self.own[: len(scorer.codec.names)])
         own_levels = np.tile(np.arange(len(codes))[:, None], len(menus))
         offered = [menu.part for menu in menus]
         self.levers: dict[int, Lever] = {}
-        for j, (column, menu) in enumerate(zip(scorer.codec.schema, menus, strict=True)):
+        for j, (column, menu) in enumerate(zip(codec.schema, menus, strict=True)):
             if j in bags:
                 self.levers[j] = skills = SkillLever(scorer, bags[j], j, self.own[j], ~selected)
                 offered[j] = skills.shortlist(own_parts, own_levels)
             elif len(menu.values) and column.kind == "number":
-                span = scorer.codec.spans[j]
+                span = codec.spans[j]
                 self.levers[j] = NumberLever(j, column, menu, span, self.own[j], ~selected)
             elif len(menu.values):
                 self.levers[j] = CategoryLever(j, column, menu, self.own[j], ~selected)
-        self.parts = [stack(pair) for pair in zip(offered, own_parts, strict=True)]
+        self.parts = [stack(pair) for pair in zip(offered, own_parts, strict=False)]
         self.origin = own_levels + [part.shape[0] for part in offered]
-        names = scorer.codec.names
+        names = codec.names
         self.links = [
-            (link, names.index(link.column), names.index(link.other))
-            for link in scorer.codec.schema.links
+            (link, names.index(link.column), names.index(link.other)) for link in codec.schema.links
         ]
         self.places = {j: self._places(j) for _, *pair in self.links for j in pair}
 
     def _places(self, column: int) -> Array:
         if column in self.levers:
             return self.levers[column].places
-        order = self.scorer.codec.schema.columns[column].order
+        order = self.codec.schema.columns[column].order
         return ranks_of(self.own[column], order) if order else self.own[column]
 
     def margins(self, rows: Array, outputs: Array) -> Array:
@@ -96,6 +100,11 @@ class Space:
                 self._shift(levels, other, short)
             elif column != moved and column in self.levers and link.kind == "at_most":
                 self._shift(levels, column, -short)
+        # Where the other column cannot follow, the moved one stops at its limit.
+        for link, column, other in self.links:
+            if link.kind == "at_most" and moved in (column, other):
+                short = self._shortfall(link, column, other, rows, levels)
+                self._shift(levels, moved, short if moved == other else -short)
 
     def _shift(self, levels: Array, column: int, amounts: Array) -> None:
         lever = self.levers[column]

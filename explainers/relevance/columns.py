@@ -18,13 +18,15 @@ class Relevance:
     """`base` plus a row of `values` is the model's output for that row, on `scale`.
 
     `errors` holds the half-width of each value's 95% interval, and is None for exact values.
+    `redone` marks the rows for which `method` did not add up, and which were sampled instead.
     """
 
     values: pd.DataFrame
     base: float
     scale: str
     method: str
-    errors: pd.DataFrame | None = None
+    errors: pd.DataFrame | None
+    redone: Array
 
     @property
     def error(self) -> Array | None:

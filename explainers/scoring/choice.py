@@ -45,11 +45,12 @@ def _candidates(model: Model, codec: Codec, layout: Layout) -> Iterator[Scorer]:
     estimator, last = model.steps[-1], len(model.steps) - 1
     if MIXED not in layout.owners[-1]:
         features = Features(model, codec, layout, len(layout.steps))
-        coefficients = getattr(estimator, "coef_", None)
+        weights = getattr(estimator, "coef_", None)
+        linear = isinstance(weights, np.ndarray) and weights.shape == (1, features.width)
         if forest := read_forest(estimator, model.favoured):
             small = len(forest.leaves) <= MOST_MASKED_LEAVES or forest.scale == "log-odds"
             yield (MaskScorer if small else ForestScorer)(features, forest)
-        elif model.is_classifier and np.shape(coefficients) == (1, features.width):
+        elif linear and model.is_classifier and hasattr(estimator, "intercept_"):
             yield LinearScorer(features)
     if hasattr(estimator, "get_params"):
         for depth in range(last, 0 if last else -1, -1):

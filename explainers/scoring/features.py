@@ -27,6 +27,7 @@ class Features:
         self.model, self.codec = model, codec
         self.steps = layout.steps[:depth]
         owners = layout.owners[depth]
+        self.guessed = layout.guessed
         self.width = len(owners)
         self.positions = [np.flatnonzero(owners == model.inputs.index(n)) for n in codec.names]
         self.vectorizers = [layout.vectorizers.get(name) for name in codec.names]
@@ -58,19 +59,21 @@ class Features:
             {key: i for i, key in enumerate(column) if key not in places}
             for column, places in zip(keys, self.places, strict=True)
         ]
-        length = max(map(len, new))
-        if not length:
+        counts = np.array([len(fresh) for fresh in new])
+        if not counts.any():
             return
-        # No step mixes columns, so one row can carry an unrelated new value of each.
-        padded = [
-            np.concatenate([column[list(fresh.values())], filler.repeat(length - len(fresh))])
-            for column, fresh, filler in zip(values, new, self.filler, strict=True)
-        ]
+        # One row can carry an unrelated new value of each column. But where a step might mix
+        # columns, values go alone, so that checks on whole rows can catch it out.
+        firsts = counts.cumsum() - counts if self.guessed else np.zeros_like(counts)
+        length = (firsts + counts).max()
+        padded = [filler.repeat(length) for filler in self.filler]
+        for j, fresh in enumerate(new):
+            padded[j][firsts[j] : firsts[j] + counts[j]] = values[j][list(fresh.values())]
         size = max(CELLS // self.width, 1000)
         output = stack([self._transform([c[b] for c in padded]) for b in blocks(length, size)])
         for j, fresh in enumerate(new):
             if fresh:
-                table = output[: len(fresh)][:, self.positions[j]]
+                table = output[firsts[j] : firsts[j] + counts[j]][:, self.positions[j]]
                 self.tables[j] = stack([self.tables[j], table])
                 start = len(self.places[j])
                 self.places[j].update(zip(fresh, range(start, start + len(fresh)), strict=True))

@@ -8,6 +8,7 @@ from sklearn import preprocessing
 from sklearn.compose import ColumnTransformer
 from sklearn.feature_selection import SelectorMixin
 from sklearn.impute import SimpleImputer
+from sklearn.utils import check_array
 
 from explainers.arrays import Array
 from explainers.model import VECTORIZERS, Model, branches_of, steps_of
@@ -16,7 +17,7 @@ MIXED = -1
 ENCODERS = (preprocessing.OneHotEncoder, preprocessing.OrdinalEncoder, preprocessing.TargetEncoder)
 ONE_TO_ONE = (
     preprocessing.Binarizer,
-    preprocessing.FunctionTransformer,  # Taken on trust here; scorers are checked on real rows.
+    preprocessing.FunctionTransformer,
     preprocessing.MaxAbsScaler,
     preprocessing.MinMaxScaler,
     preprocessing.OrdinalEncoder,
@@ -30,13 +31,17 @@ ONE_TO_ONE = (
 
 @dataclass
 class Layout:
-    """`owners[k]` gives, for each feature after `k` steps, its column's position in `inputs`."""
+    """`owners[k]` gives, for each feature after `k` steps, its column's position in `inputs`.
+
+    `guessed` is set when a user's function is handed several columns, and so might mix them.
+    """
 
     inputs: list[str]
     steps: list[Any]
     owners: list[Array] = field(default_factory=list)
     coded: set[str] = field(default_factory=set)
     vectorizers: dict[str, Any] = field(default_factory=dict)
+    guessed: bool = False
 
     @classmethod
     def of(cls, model: Model) -> "Layout":
@@ -55,6 +60,9 @@ class Layout:
             return np.full(width, _sole(owners))
         if getattr(step, "n_features_in_", len(owners)) != len(owners):
             return np.full(1, _sole(owners))
+        if isinstance(step, preprocessing.FunctionTransformer) and _sole(owners) == MIXED:
+            function = getattr(step.func, "func", step.func)
+            self.guessed |= not (function in (None, check_array) or isinstance(function, np.ufunc))
         if isinstance(step, ENCODERS):
             self.coded.update(self._names(owners))
         if isinstance(step, ColumnTransformer):

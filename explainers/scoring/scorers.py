@@ -24,9 +24,9 @@ class Scorer:
 
     block = 20_000
 
-    def __init__(self, model: Model, codec: Codec) -> None:
+    def __init__(self, model: Model, codec: Codec, scale: str | None = None) -> None:
         self.model, self.codec = model, codec
-        self.scale = "probability" if model.is_classifier else "score"
+        self.scale = scale or ("probability" if model.is_classifier else "score")
 
     def output(self, codes: Array) -> Array:
         """The score of each row, on `scale`."""
@@ -77,7 +77,7 @@ class Scorer:
     def replace(self, parts: Parts, levels: Array, rows: Array, column: int, part: Any) -> Array:
         """The output of `levels[rows]`, each with one column set to its row of another `part`."""
         parts = [*parts[:column], part, *parts[column + 1 :]]
-        levels = np.where(np.arange(len(parts)) == column, 0, levels)
+        levels = np.where(np.arange(levels.shape[1]) == column, 0, levels)
         return self.vary(parts, levels, rows, column, np.arange(len(rows)))
 
     def _combine(self, picked: Parts) -> Array:
