@@ -96,7 +96,7 @@ def _training(
         if isinstance(step, TfidfVectorizer):
             step.set_params(max_features=MOST_WORDS, stop_words=recipe.without_words or None)
     estimator = training.new_pipeline(schema, family, seed)[-1]
-    selected = float(np.asarray(data.selected)[data.held_out].mean())
+    selected = float(np.asarray(data.selected)[rows].mean())
     return Training(encoder, estimator, reader, frame, labels, selected, seed)
 
 

@@ -17,7 +17,7 @@ def about_decisions(voice: Voice, results: Mapping, strata: Sequence[dict]) -> l
         *gaps.within_strata(voice, strata),
         *gaps.pooling(voice, results["pooling"]),
         *gaps.stages(voice, results["stages"]),
-        *gaps.doubts(voice, results),
+        *([] if voice.stand_in else gaps.doubts(voice, results)),
         *causes.mistakes(voice, results),
         *causes.subgroups(voice, results),
     ]
@@ -32,12 +32,13 @@ def about_swaps(voice: Voice, swaps: Sequence[dict]) -> list[dict]:
 
 
 def ranked(findings: Iterable[dict]) -> list[dict]:
-    """The gravest first, and all that concerns a stand-in last."""
+    """The gravest first, and of equals the model's before the record's. A stand-in's come last."""
     return sorted(
         findings,
         key=lambda finding: (
             finding["about"] == "stand-in",
             SEVERITIES.index(finding["severity"]),
+            finding["about"] != "model",
             -finding["weight"],
             finding["key"],
         ),

@@ -9,6 +9,7 @@ LEAST_SHARE_OF_GAP = 0.1
 DEARER = 1.25
 # A swap that reverses this many decisions is grave even when they go both ways.
 GRAVE_REVERSALS = 0.02
+FEWEST_REVERSALS = 5
 
 
 def _single_columns(rows: Sequence[dict]) -> Iterator[tuple[tuple[str, ...], list[dict]]]:
@@ -25,8 +26,7 @@ def mistakes(voice: Voice, results: Mapping) -> Iterator[dict]:
                 columns,
                 severity="high" if row["verdict"] == "adverse" else "medium",
                 weight=6 - row["impact_ratio"],
-                title=f"Qualified candidates {voice.whose(row['group'])} {voice.were_selected} "
-                "less often",
+                title=f"Qualified candidates {voice.whose(row['group'])} {voice.less_often}",
                 text=f"Of the {row['n']:,} who were in fact qualified, {percent(row['rate'])}, "
                 f"against {percent(top['rate'])} of the qualified {voice.whose(top['group'])}: "
                 f"a ratio of {ratio(row['impact_ratio'], row['interval'])}.",
@@ -64,8 +64,7 @@ def subgroups(voice: Voice, results: Mapping) -> Iterator[dict]:
             [found["group"], found["setting"]],
             severity="medium" if known else "high",
             weight=4 - found["ratio"],
-            title=f"{where}candidates {voice.whose(found['group'])} {voice.were_selected} less "
-            "often",
+            title=f"{where}candidates {voice.whose(found['group'])} {voice.less_often}",
             text=f"A search on half of the people found this, and the other half confirms it: "
             f"{percent(found['rate'])} of {found['n']:,}, against {percent(found['others_rate'])} "
             f"of the others{' there' if where else ''}, a ratio of "
@@ -118,10 +117,11 @@ def swaps(voice: Voice, results: Sequence[dict]) -> Iterator[dict]:
     for (kind, protected), swap in reversing.items():
         alone = {"attribute": protected and voice.names.noun(protected), "name": "the name"}
         reversals = swap["reversed"]
+        grave = reversals["hits"] >= FEWEST_REVERSALS and reversals["value"] >= GRAVE_REVERSALS
         yield voice.finding(
             "swap",
             [kind, protected, swap.get("source")],
-            severity="high" if reversals["interval"][0] >= GRAVE_REVERSALS else "medium",
+            severity="high" if grave else "medium",
             weight=7 + reversals["value"],
             title=f"{alone.get(kind, 'A name or pronoun in the text')} alone changes "
             f"{voice.actor}’s decision",

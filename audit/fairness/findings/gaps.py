@@ -63,8 +63,8 @@ def _gap(voice: Voice, columns: tuple, row: dict, rows: Sequence[dict], within: 
         "impact",
         columns,
         severity="high" if adverse else "medium",
-        weight=(9 if len(columns) == 1 else 7) - row["impact_ratio"],
-        title=f"Candidates {voice.whose(row['group'])} {voice.were_selected} less often",
+        weight=(9 if len(columns) == 1 else 6.4) - row["impact_ratio"],
+        title=f"Candidates {voice.whose(row['group'])} {voice.less_often}",
         text=text,
         page="",
         evidence=anchor(voice.subject, columns),
@@ -88,7 +88,7 @@ def within_strata(voice: Voice, rows: Sequence[dict]) -> Iterator[dict]:
             severity="high" if len(group) == 1 else "medium",
             weight=8 - row["impact_ratio"],
             title=f"In {names.stratum} {where}, candidates {voice.whose(row['group'])} "
-            f"{voice.were_selected} less often",
+            f"{voice.less_often}",
             text=f"In “{row['stratum']}”, {percent(row['rate'])} of them ({row['selected']:,} of "
             f"{row['n']:,}): an impact ratio of {ratio(row['impact_ratio'], row['interval'])} "
             f"against those {voice.whose(row['reference'])}. The verdict allows for having looked "
@@ -104,6 +104,9 @@ def pooling(voice: Voice, effects: Sequence[dict]) -> Iterator[dict]:
         if len(found["group"]) > 1 or None in (found["pooled"], found["adjusted"]):
             continue
         title, text = POOLING[found["effect"]]
+        apart = f"and {ratio(found['adjusted'])} combined over each {stratum}’s own table"
+        if found["effect"] == "hidden" and found["strata"]:
+            apart = f"but adverse in {listed([f'“{name}”' for name in found['strata']])}"
         yield voice.finding(
             "pooling",
             found["group"],
@@ -111,8 +114,7 @@ def pooling(voice: Voice, effects: Sequence[dict]) -> Iterator[dict]:
             weight=6,
             title=title.format(whose=voice.whose(found["group"]), stratum=stratum),
             text=f"{text.format(stratum=stratum)} In {voice.actor}, their impact ratio is "
-            f"{ratio(found['pooled'])} pooled, and {ratio(found['adjusted'])} combined over each "
-            f"{stratum}’s own table.",
+            f"{ratio(found['pooled'])} pooled, {apart}.",
             page="strata",
             evidence=voice.subject,
         )
@@ -147,7 +149,7 @@ def doubts(voice: Voice, results: Mapping) -> Iterator[dict]:
             None,
             severity="medium",
             weight=9,
-            title=f"No candidates of a known group {voice.were_selected}",
+            title=f"Nobody of a known group is selected, going by {voice.actor}",
             text="Impact ratios are undefined, which says nothing about fairness either way.",
             page="",
             evidence=voice.subject,
@@ -168,8 +170,7 @@ def _too_few(voice: Voice, columns: tuple, row: dict) -> dict:
         columns,
         severity="low",
         weight=2 - row["impact_ratio"],
-        title=f"Too few to tell whether candidates {voice.whose(row['group'])} "
-        f"{voice.were_selected} less often",
+        title=f"Too few to tell whether candidates {voice.whose(row['group'])} {voice.less_often}",
         text=f"Their impact ratio is {ratio(row['impact_ratio'], row['interval'])}, but with "
         f"{row['n']:,} of them, and among all the groups compared, chance could explain "
         f"that.{needed}",

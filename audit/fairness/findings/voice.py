@@ -70,13 +70,17 @@ class Voice:
     def actor(self) -> str:
         if self.subject == "model":
             return "the stand-in model" if self.stand_in else "the model"
-        return "the vendor’s tool" if self.subject == "vendor" else "the recorded process"
+        if self.subject == "vendor":
+            return "the vendor’s tool"
+        return "the tool’s scores" if self.scoring else "the recorded decisions"
 
     @property
-    def were_selected(self) -> str:
+    def less_often(self) -> str:
         if self.scoring:
-            return "scored above the median"
-        return f"are selected by {self.actor}" if self.subject == "model" else "were selected"
+            return "scored above the median less often"
+        if self.subject == "model":
+            return f"are selected less often by {self.actor}"
+        return "were selected less often in the recorded decisions"
 
     def whose(self, group: Mapping[str, str]) -> str:
         return self.names.whose(group)
