@@ -48,7 +48,7 @@ def addresses(run: Any) -> list[str]:
     base, last = f"/audits/{run.pk}/", run.case.candidates - 1
     pages = ["", "model/", "record/", "fairness/", "scorecard/", "report/", "candidates/"]
     pages += ["candidates/?q=netball+sql&group-0=Woman&order=-probability", "candidates/?page=999"]
-    pages += [f"candidates/{last}/{page}" for page in ("", "explanation/", "edit/")]
+    pages += [f"candidates/{last}/{page}" for page in ("", "edit/", "?more", "explanation/")]
     return ["/audits/", f"/audits/cases/{run.case_id}/", *(base + page for page in pages)]
 
 

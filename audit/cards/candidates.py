@@ -31,14 +31,17 @@ def candidate_cards(
     return _cards(data, schema, _with_more_advice(data, schema, data.records(positions)))
 
 
-def stored_card(data: RunData, position: int) -> tuple[Card, Row]:
-    """A candidate's card with every column, and the record behind it."""
-    records = data.records([position])
-    # After an upgrade the model may no longer load; what the run stored can still be read.
-    with suppress(InputError):
-        (fresh,) = _with_more_advice(data, data.schema, records)
-        records[0]["other_counterfactuals"] = fresh["other_counterfactuals"]
-    return _cards(data, data.schema, records)[0], records[0]
+def stored_card(data: RunData, position: int, *, more_advice: bool) -> tuple[Card, Row]:
+    """A candidate's card with every column, and the record behind it.
+
+    Only `more_advice` needs the model, which is slow to load and after an upgrade may not load.
+    """
+    (record,) = data.records([position])
+    if more_advice:
+        with suppress(InputError):
+            (fresh,) = _with_more_advice(data, data.schema, [record])
+            record["other_counterfactuals"] = fresh["other_counterfactuals"]
+    return _cards(data, data.schema, [record])[0], record
 
 
 def edited_card(data: RunData, position: int, edits: Mapping[str, Any]) -> Card:

@@ -47,7 +47,8 @@ class Layout:
                 for flip in record["protected_flips"]
                 if flip["column"] in self.schema
             ],
-            "prototypes": [self._prototype(row, prototype) for prototype in prototypes],
+            "prototypes": [self._prototype(prototype) for prototype in prototypes],
+            "closest_is_selected": bool(prototypes) and record["prototypes"][0]["selected"],
             "comparison": [
                 self._comparison(column, row, prototypes)
                 for column in self.schema
@@ -68,7 +69,7 @@ class Layout:
                 "value": written(column, row[column.name]),
                 "raw": plain(row[column.name]),
             }
-            for column in self.schema
+            for column in sorted(self.schema, key=lambda column: column.kind == "text")
         ]
 
     def _relevance(self, row: Row, relevance: Row) -> dict[str, Any]:
@@ -151,14 +152,11 @@ class Layout:
         }
         return {"label": column.label, "is_text": column.kind == "text", **bounds}
 
-    def _prototype(self, row: Row, prototype: Row) -> dict[str, Any]:
+    def _prototype(self, prototype: Row) -> dict[str, Any]:
         other = prototype["row"]
-        compared = [column for column in self.schema if column.kind != "text"]
         return {
             "position": prototype["position"],
             "selected": prototype["selected"],
-            "alike": sum(bool(self._match(column, row, other)) for column in compared),
-            "of": len(compared),
             "texts": [
                 {"label": column.label, "value": other[column.name]}
                 for column in self.schema

@@ -23,9 +23,10 @@ if TYPE_CHECKING:
 def candidate(request: HttpRequest, run: Run, position: int) -> HttpResponse:
     data, context = _open(run, position)
     if run.classifier:
-        card, record = stored_card(data, position)
+        more = "more" in request.GET
+        card, record = stored_card(data, position, more_advice=more)
         typical = runs.candidate_rows(data, [other["position"] for other in card["prototypes"]])
-        context |= {"card": card, "record": record, "typical": typical}
+        context |= {"card": card, "record": record, "typical": typical, "offer_more": not more}
     else:
         (row,) = rows_at(data, [position])
         context["card"] = {"fields": layout_of(data, data.schema).fields(row)}
@@ -36,8 +37,11 @@ def candidate(request: HttpRequest, run: Run, position: int) -> HttpResponse:
 def edit(request: HttpRequest, run: Run, position: int) -> HttpResponse:
     data, context = _open(run, position)
     form = EditForm(data, position, request.POST or None)
-    if not form.is_bound or form.is_valid():
-        edits = form.edits() if form.is_bound else {}
+    if not form.is_bound:
+        card, _ = stored_card(data, position, more_advice=False)
+        context |= {"card": card, "offer_more": True}
+    elif form.is_valid():
+        edits = form.edits()
         try:
             context["card"] = edited_card(data, position, edits)
         except InputError as error:
@@ -50,7 +54,7 @@ def edit(request: HttpRequest, run: Run, position: int) -> HttpResponse:
 def handout(request: HttpRequest, run: Run, position: int) -> HttpResponse:
     """It is for the candidate, so it shows nothing of other applicants."""
     data, context = _open(run, position)
-    card, _ = stored_card(data, position)
+    card, _ = stored_card(data, position, more_advice=True)
     return render(request, "audits/handout.html", context | {"run": run, "card": card})
 
 

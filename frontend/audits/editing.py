@@ -29,14 +29,14 @@ class EditForm(forms.Form):
         (self.row,) = rows_at(data, [position])
         self.columns = {
             f"field-{at}": column
-            for at, column in enumerate(data.schema)
+            for at, column in enumerate(sorted(data.schema, key=lambda one: one.kind == "text"))
             if column.name in data.columns or column.protected
         }
         self.choices: dict[str, dict[str, Any]] = {}
         for name, column in self.columns.items():
             self.fields[name] = self._field(name, column, data.frame[column.name])
             if column.name not in data.columns:
-                self.fields[name].help_text = "The model does not read this."
+                self.fields[name].help_text = "Not read by the model"
 
     def _field(self, name: str, column: Column, values: Any) -> forms.Field:
         own = plain(self.row[column.name])
@@ -47,7 +47,7 @@ class EditForm(forms.Form):
             "required": bool(values.notna().all()),
         }
         if column.kind == "text":
-            widget = forms.Textarea(attrs={"rows": 8})
+            widget = forms.Textarea(attrs={"rows": 7})
             longest = max(MOST_TEXT, 2 * len(own or ""))
             return forms.CharField(
                 **options | {"required": False}, widget=widget, max_length=longest, strip=False

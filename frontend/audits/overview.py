@@ -3,6 +3,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils.text import capfirst
 from django.views.decorators.http import require_POST
 
 from audit import reviews
@@ -26,6 +27,7 @@ def overview(request: HttpRequest, run: Run) -> HttpResponse:
     context |= {
         "leading": findings[:LEADING_FINDINGS],
         "further": findings[LEADING_FINDINGS:],
+        "about_model": any(finding["about"] != "recorded" for finding in findings),
         "further_open": "all" in request.GET,
         "impact": [_impact(run, subject) for subject in fairness_results.subjects(run)],
         "quality": _quality(run) if run.classifier else None,
@@ -60,7 +62,7 @@ def _evidence(run: Run, finding: Json) -> str:
 def _impact(run: Run, subject: str) -> charts.Chart:
     """The groups of single attributes; of many, those with the lowest ratios."""
     tables, voice = fairness_results.results(run, subject), fairness_results.voice(run, subject)
-    title = "Scores above the median" if voice.scoring else f"Selected by {voice.actor}"
+    title = "Scores above the median" if voice.scoring else capfirst(voice.actor)
     if tables.get("adjusted"):
         title += f", allowing for {voice.names.stratum}"
     groups = [

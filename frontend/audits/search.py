@@ -24,7 +24,9 @@ ORDERS = {"": "As in the file", "-probability": "Highest first", "probability": 
 
 
 class SearchForm(forms.Form):
-    q = forms.CharField(label="Search", required=False, max_length=200, widget=forms.SearchInput)
+    q = forms.CharField(
+        label="Id or words", required=False, max_length=200, widget=forms.SearchInput
+    )
 
     def __init__(self, data: RunData, names: Names, query: QueryDict) -> None:
         super().__init__(query)
@@ -36,7 +38,7 @@ class SearchForm(forms.Form):
             self._category(field, names, name, data.groups[name])
         if data.settings.by:
             self._category("stratum", names, data.settings.by, data.strata)
-        if data.classifier:
+        if data.classifier or data.settings.score:
             self._choice("order", "Order by score", list(ORDERS.items()))
 
     def _choice(self, name: str, label: str, choices: list[tuple[str, str]]) -> None:

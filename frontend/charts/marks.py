@@ -32,7 +32,8 @@ def _guide(x1: float, y1: float, x2: float, y2: float, reference: bool) -> str:
 
 def bar(start: float, end: float, colour: str) -> str:
     left, width = min(start, end), round(abs(end - start), 2)
-    return f'<rect x="{left:g}%" y="24%" width="{width:g}%" height="52%" rx="2" fill="{colour}"/>'
+    centred = 'y="50%" height="14" transform="translate(0 -7)"'
+    return f'<rect x="{left:g}%" width="{width:g}%" {centred} rx="2" fill="{colour}"/>'
 
 
 def whisker(start: float, end: float, colour: str, width: float) -> str:

@@ -20,6 +20,14 @@ async function poll(region) {
   setTimeout(poll, POLL_MS, region);
 }
 
+// Fetches the fuller version of the part of the page that a link leads to.
+async function complete(link) {
+  const region = document.querySelector(link.hash);
+  const page = await load(link.href).catch(() => null);
+  const fuller = page?.querySelector(link.hash);
+  if (fuller) region.replaceChildren(...fuller.childNodes);
+}
+
 // Submits a form as it is edited, and shows the answer in the element that data-live names.
 function submitOnInput(form) {
   const region = document.getElementById(form.dataset.live);
@@ -47,4 +55,5 @@ function submitOnInput(form) {
 }
 
 for (const region of document.querySelectorAll("[data-poll]")) setTimeout(poll, POLL_MS, region);
+for (const link of document.querySelectorAll("[data-complete]")) complete(link);
 for (const form of document.querySelectorAll("[data-live]")) submitOnInput(form);

@@ -53,6 +53,7 @@ RECORD = {
         }
     ],
     "protected_flips": [{"column": "sex", "value": 2}],
+    "prototypes": [{"selected": False, "distance": 0.1}, {"selected": True, "distance": 0.4}],
 }
 WITHOUT_CONFIDENCE = ("profile", "decision", "relevance", "counterfactual", "prototype")
 
@@ -140,7 +141,7 @@ def test_numbers_within_a_tenth_of_their_range_are_similar():
         ["same", ""],
         ["same", ""],
     ]
-    assert [(one["alike"], one["of"]) for one in card["prototypes"]] == [(3, 3), (0, 3)]
+    assert "most like a typical rejected one" in text(card, "prototype")
 
 
 def test_only_the_confidence_template_tells_a_sure_decision_from_a_doubtful_one():

@@ -67,7 +67,7 @@ def test_from_upload_to_signed_report(page, sign_in, auditor, tmp_path):
     follow(page, "How it decides")
     follow(page, "Candidates")
     follow(page, "0011")
-    expect(page.get_by_text("What would have changed the decision")).to_be_visible()
+    expect(page.locator(".options > li")).to_have_count(3)
     follow(page, "One-page explanation")
     assert page.pdf(prefer_css_page_size=True).count(b"/Type /Page\n") == 1
 

@@ -71,8 +71,9 @@ def test_there_is_no_candidate_past_the_last(run, client):
 def test_explanations_stay_readable_when_the_model_no_longer_loads(run, client, monkeypatch):
     monkeypatch.setattr(run_data, "_open_runs", type(run_data._open_runs)())
     save_bytes(f"{run.classifier.folder}/model.skops", b"from another version")
-    assert "if it had differed like this" in text(client.get(url("candidate", run.pk, 0)))
-    assert "cannot decide" in text(client.get(url("edit", run.pk, 0)))
+    page = client.get(url("candidate", run.pk, 0), {"more": ""})
+    assert "if it had differed like this" in text(page)
+    assert "cannot decide" in text(edit(client, run, 0))
 
 
 def test_an_edit_is_decided_by_the_model_and_not_stored(run, client):
