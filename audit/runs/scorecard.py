@@ -55,7 +55,7 @@ def _chunks(data: RunData) -> range:
 def _scorecard(
     data: RunData, similarity: Similarity, positions: np.ndarray | None = None
 ) -> Scorecard:
-    """A scorecard that knows the stored explanations of its pool, its sample and `positions`."""
+    """A scorecard that knows the stored explanations of `positions`, or else of its samples."""
     assert data.classifier is not None
     proxies = (data.section(PROXIES) or {}).get("proxies", [])
     bench = Bench(
@@ -68,6 +68,6 @@ def _scorecard(
         probabilities=data.probabilities,
     )
     card = Scorecard(bench)
-    known = np.union1d(bench.pool, card.sample.positions if positions is None else positions)
+    known = np.union1d(bench.pool, card.sample.positions) if positions is None else positions
     card.remember(known, data.records(known))
     return card

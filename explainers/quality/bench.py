@@ -55,7 +55,7 @@ class Bench:
         return self._variants[key]
 
     def random(self, purpose: str, *more: int) -> np.random.Generator:
-        """A stream of its own for each purpose, so that no result depends on what ran before."""
+        """A stream of its own for each purpose, so that adding a metric moves no other."""
         return np.random.default_rng([self.explainer.seed, crc32(purpose.encode()), *more])
 
     @cached_property
@@ -71,6 +71,10 @@ class Bench:
     def cut(self) -> float:
         """The threshold on the scorer's scale, less what rounding may take from a tie."""
         return float(self.scorer.to_output(np.array(self.explainer.threshold))) - 1e-10
+
+    @cached_property
+    def base(self) -> float:
+        return float(self.scorer.output(self.explainer.background).mean())
 
     def decide(self, rows: Array) -> Array:
         outputs = self.scorer.output(rows.reshape(-1, self.width))
@@ -115,7 +119,7 @@ class Bench:
         return round(float(np.quantile(pairs, SIMILAR_PAIRS)), 3) if len(pairs) else 0.0
 
     def is_similar(self, distances: Array) -> Array:
-        return distances <= self.radius + 1e-9
+        return distances <= self.radius + 1e-6
 
     @cached_property
     def subsets(self) -> Array:

@@ -3,13 +3,27 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from explainers.arrays import Array
+from explainers.quality.bench import Bench
 from explainers.quality.declarations import SHARE
 from explainers.quality.estimates import figures, mean
 
 MOST_BINS = 10
 ROWS_A_BIN = 20
+
+
+def held_out_calibration(bench: Bench) -> dict[str, Any] | None:
+    """On the held-out candidates whose outcome is known; None if there are none."""
+    explainer = bench.explainer
+    if explainer.outcomes is None:
+        return None
+    outcomes = np.asarray(explainer.outcomes)
+    rows = pd.notna(outcomes)
+    if explainer.held_out is not None:
+        rows &= np.asarray(explainer.held_out, dtype=bool)
+    return calibration(bench.scores[rows], outcomes[rows]) if rows.any() else None
 
 
 def calibration(probabilities: Array, outcomes: Array) -> dict[str, Any]:

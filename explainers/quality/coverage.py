@@ -10,6 +10,7 @@ from explainers.quality.bench import Bench
 from explainers.quality.declarations import SHARE, NotApplicable
 from explainers.quality.estimates import figures, mean, row_means
 from explainers.quality.kinds import Shown
+from explainers.quality.reader import seen_in
 from explainers.quality.sample import Sample
 
 HEADLINE_SIZE, HEADLINE_LESSONS = 20, 40
@@ -42,9 +43,7 @@ def agreement(sample: Sample, teach: Teach, drawn: list[Array]) -> Array:
     pool = sample.bench.pool
     seen = np.zeros((len(sample), len(drawn)), dtype=bool)
     rows, places = np.nonzero(sample.positions[:, None] == pool)
-    seen[rows] = np.column_stack([np.bincount(lesson, minlength=len(pool)) for lesson in drawn])[
-        places
-    ]
+    seen[rows] = seen_in(drawn, len(pool))[places]
     return np.where(seen, np.nan, teach(sample, drawn) == sample.selected[:, None])
 
 

@@ -1,6 +1,6 @@
 """Simulated readers, who see a lesson of examples and then predict the model's decisions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,6 +12,11 @@ RIDGE = 0.05
 
 def signs(selected: Array) -> Array:
     return np.where(selected, 1.0, -1.0)
+
+
+def seen_in(lessons: Sequence[Array], examples: int) -> Array:
+    """For each example and lesson, whether the lesson shows it."""
+    return np.column_stack([np.bincount(lesson, minlength=examples) > 0 for lesson in lessons])
 
 
 def by_regression(
@@ -28,19 +33,16 @@ def by_regression(
     return weights.sum(axis=0) - reach @ weights > 1e-9
 
 
-def by_nearest(sample: Sample, examples: Array, lessons: Sequence[Array], weights: Array) -> Array:
-    """The decision of the nearest example, with a row of column `weights` for each lesson."""
+def by_nearest(sample: Sample, extra: Array, lessons: Sequence[Array], weights: Array) -> Array:
+    """The decision of the nearest example, with a row of column `weights` for each lesson.
+
+    The examples are the pool, followed by the candidates at the positions `extra`.
+    """
     bench, longest = sample.bench, max(map(len, lessons))
     seen = np.array([np.resize(lesson, longest) for lesson in lessons])
     distances = np.zeros((len(sample), *seen.shape), dtype=np.float32)
-    for weight, (gaps, places) in zip(weights.T, column_gaps(sample, examples), strict=True):
-        distances += (gaps.astype(np.float32)[:, seen] * np.float32(weight[:, None]))[places]
-    return bench.selected[examples[seen[np.arange(len(seen)), distances.argmin(axis=2)]]]
-
-
-def column_gaps(sample: Sample, examples: Array) -> Iterator[tuple[Array, Array]]:
-    """For each column: its distinct values' gaps from the examples, and each candidate's value."""
-    bench = sample.bench
-    for column, distance in enumerate(bench.column_distances):
-        _, first, places = np.unique(sample.rows[:, column], return_index=True, return_inverse=True)
-        yield distance.between(sample.rows[first], bench.codes[examples]), places
+    columns = zip(sample.gaps_to_pool, sample.gaps_to(bench.codes[extra]), strict=True)
+    for weight, ((gaps, places), (more, _)) in zip(np.float32(weights.T), columns, strict=True):
+        distances += (np.hstack([gaps, more]).take(seen, axis=1) * weight[:, None])[places]
+    nearest = seen[np.arange(len(seen)), distances.argmin(axis=2)]
+    return bench.selected[np.append(bench.pool, extra)[nearest]]

@@ -1,6 +1,7 @@
 """Some candidates, and what the model does to them whichever explanation is being scored."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -28,9 +29,35 @@ class Sample:
     def outputs(self) -> Array:
         return self.bench.scorer.output(self.rows)
 
+    def gaps_to(self, others: Array) -> list[tuple[Array, Array]]:
+        """For each column: its distinct values' gaps from `others`, and each candidate's value."""
+        return [
+            (distance.between(self.rows[first], others).astype(np.float32), places)
+            for distance, (first, places) in zip(
+                self.bench.column_distances, self._distinct, strict=True
+            )
+        ]
+
+    @cached_property
+    def _distinct(self) -> list[tuple[Array, ...]]:
+        return [
+            np.unique(codes, return_index=True, return_inverse=True)[1:] for codes in self.rows.T
+        ]
+
+    @cached_property
+    def gaps_to_pool(self) -> list[tuple[Array, Array]]:
+        return self.gaps_to(self.bench.codes[self.bench.pool])
+
+    def distances(self, gaps: list[tuple[Array, Array]]) -> Array:
+        """Gower's distance, from the gaps in each column."""
+        total = np.zeros((len(self), gaps[0][0].shape[1]), dtype=np.float32)
+        for weight, (table, places) in zip(self.bench.distance.weights.tolist(), gaps, strict=True):
+            total += (weight * table)[places]
+        return total
+
     @cached_property
     def to_pool(self) -> Array:
-        return self.bench.distance.between(self.rows, self.bench.codes[self.bench.pool])
+        return self.distances(self.gaps_to_pool)
 
     @cached_property
     def to_others(self) -> Array:
@@ -50,6 +77,20 @@ class Sample:
             found[:, place] = np.where(similar, bench.pool[nearest[1]], NOBODY)
             distances[nearest] = np.inf
         return found
+
+    def similar_pairs(self, count: int) -> list[dict[str, Any]]:
+        """Examples of neighbours, spread from the closest pair to the furthest."""
+        rows, places = np.nonzero(self.neighbours != NOBODY)
+        if not len(rows):
+            return []
+        pairs = np.column_stack([self.positions[rows], self.neighbours[rows, places]])
+        pairs = np.unique(np.sort(pairs, axis=1), axis=0)
+        apart = self.bench.distance.paired(*self.bench.codes[pairs.T])
+        spread = np.linspace(0, len(pairs) - 1, min(count, len(pairs))).round().astype(int)
+        return [
+            {"positions": pairs[place].tolist(), "distance": float(apart[place])}
+            for place in apart.argsort(kind="stable")[spread]
+        ]
 
     @cached_property
     def _donors(self) -> Array:

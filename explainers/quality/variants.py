@@ -12,7 +12,8 @@ from explainers.model import steps_of
 from explainers.quality.bench import Bench
 from explainers.quality.declarations import NotApplicable
 
-THRESHOLD_ROWS = 300
+FEWEST_TO_RETRAIN = 200
+THRESHOLD_ROWS = 200
 
 
 def reseeded(bench: Bench) -> Explainer:
@@ -67,6 +68,8 @@ def with_locked(bench: Bench, column: int) -> Explainer:
 def _retrained(bench: Bench, rows: Array, labels: Array) -> Explainer:
     if not bench.retrainable:
         raise NotApplicable("The model was not trained here, so it cannot be retrained.")
+    if bench.size < FEWEST_TO_RETRAIN:
+        raise NotApplicable(f"Retraining says little with under {FEWEST_TO_RETRAIN} candidates.")
     if labels.all() or not labels.any():
         raise NotApplicable("The model gives everyone one decision, so there is nothing to learn.")
     explainer = bench.explainer

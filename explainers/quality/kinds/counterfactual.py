@@ -18,11 +18,6 @@ DIRECTIONS = {"any": 0, "up": 1, "down": -1}
 class Counterfactuals(Shown):
     kind = "counterfactual"
 
-    def _explain(self, explainer: Explainer, positions: Array) -> Array:
-        changed, own = super()._explain(explainer, positions), self.bench.explainer
-        # A variant numbers the texts that it has edited in its own way.
-        return changed if explainer is own else own.encode(explainer.decode(changed))
-
     @cached_property
     def editable(self) -> Array:
         return np.array([column.editable for column in self.bench.columns])
@@ -83,7 +78,7 @@ class Counterfactuals(Shown):
             usual = np.where(sides, depths[lesson[sides]].mean(), -depths[lesson[~sides]].mean())
             seen.append(np.concatenate([lesson, edges]))
             targets.append(np.concatenate([depths[lesson] / usual, np.zeros(len(edges))]))
-        reach = np.hstack([sample.to_pool, bench.distance.between(sample.rows, changed)])
+        reach = np.hstack([sample.to_pool, sample.distances(sample.gaps_to(changed))])
         return reader.by_regression(self._among, reach, seen, targets)
 
     @cached_property

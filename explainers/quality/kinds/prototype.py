@@ -68,7 +68,7 @@ class Prototypes(Shown):
         weights = (np.fmax(closeness, 0) + LEAST_WEIGHT) * bench.distance.weights
         places = np.searchsorted(self.profiles, shown) + len(pool)
         seen = [np.union1d(lesson, places[lesson][shown[lesson] != NOBODY]) for lesson in lessons]
-        return reader.by_nearest(sample, np.append(bench.pool, self.profiles), seen, weights)
+        return reader.by_nearest(sample, self.profiles, seen, weights)
 
     def teach_without(self, sample: Sample, lessons: list[Array]) -> Array:
         nearest = [lesson[sample.to_pool[:, lesson].argmin(axis=1)] for lesson in lessons]

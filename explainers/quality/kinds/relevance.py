@@ -4,11 +4,12 @@ import numpy as np
 
 from explainers.arrays import Array
 from explainers.explainer import Explainer
+from explainers.quality import reader
 from explainers.quality.kinds.shown import Shown
-from explainers.quality.reader import column_gaps
 from explainers.quality.sample import Sample
 
 NEGLIGIBLE = 1e-9
+NEAR = 0.01
 # The largest gap at which two values count as the same condition.
 SAME_CONDITION = {"number": 0.1, "category": 0.0, "text": 0.6}
 
@@ -29,14 +30,15 @@ class Relevances(Shown):
         return np.sign(values) * (strongest & (np.abs(values) > NEGLIGIBLE))
 
     def teach(self, sample: Sample, lessons: list[Array]) -> Array:
-        """The reader adds up, column by column, the relevance of the nearest value seen."""
-        bench = self.bench
-        base = bench.scorer.output(bench.explainer.background).mean()
-        totals = np.full((len(sample), len(lessons)), base)
-        columns = zip(self.at(bench.pool).T, column_gaps(sample, bench.pool), strict=True)
-        for values, (gaps, places) in columns:
-            nearest = np.column_stack([seen[gaps[:, seen].argmin(axis=1)] for seen in lessons])
-            totals += values[nearest][places]
+        """The reader adds up, column by column, the relevance of the nearest values seen."""
+        bench, seen = self.bench, reader.seen_in(lessons, len(self.bench.pool)).astype(np.float32)
+        totals = np.full((len(sample), len(lessons)), bench.base)
+        for values, (gaps, places) in zip(self.at(bench.pool).T, sample.gaps_to_pool, strict=True):
+            # Equal values all count, and a value that is a little nearer does not decide alone.
+            closeness = 1 / (gaps + NEAR) ** 2
+            totals += ((closeness @ (seen * np.float32(values[:, None]))) / (closeness @ seen))[
+                places
+            ]
         return totals >= bench.cut
 
     def claims(self, sample: Sample, examples: Array) -> tuple[Array, Array]:

@@ -2,6 +2,7 @@
 
 from itertools import product
 from math import comb
+from typing import Any
 
 import numpy as np
 from scipy.special import entr
@@ -10,8 +11,9 @@ from scipy.stats import rankdata
 from explainers.arrays import Array
 from explainers.quality import variants
 from explainers.quality.bench import Bench
-from explainers.quality.declarations import SIGNED, SIZE, NotApplicable, metric
-from explainers.quality.estimates import correlation, ratio, row_means
+from explainers.quality.declarations import METRICS, SIGNED, SIZE, NotApplicable, metric
+from explainers.quality.estimates import correlation, estimate, figures, ratio, row_means
+from explainers.quality.kinds import Shown
 from explainers.quality.kinds.relevance import Relevances, ranks
 from explainers.quality.metrics.common import neighbours_of
 from explainers.quality.reader import signs
@@ -40,12 +42,23 @@ def steps(bench: Bench) -> Array:
     return np.unique(np.geomspace(1, bench.width, MOST_STEPS).round()).astype(int)
 
 
-def decisions_kept(sample: Sample, shown: Relevances, counts: Array, *, adding: bool) -> Array:
+def decisions_kept(sample: Sample, shown: Shown, counts: Array, *, adding: bool) -> Array:
     """How often each decision stands with its best-supporting columns removed, or alone kept."""
     support = shown.at(sample.positions) * signs(sample.selected)[:, None]
     leading = ranks(support)[:, None] < counts[:, None]
     selected = sample.without(leading != adding) >= sample.bench.cut
     return (selected == sample.selected[:, None, None]).mean(axis=2)
+
+
+def deletion_curves(sample: Sample, shown: Shown) -> dict[str, Any]:
+    """Decisions kept as columns are `removed` or `added`, by real and by random relevance."""
+    counts, scored = np.append(0, steps(sample.bench)), METRICS["relevance", "deletion"]
+    curves: dict[str, Any] = {"columns": counts.tolist(), "removed": {}, "added": {}}
+    sides = {"real": shown, "random": shown.at_random}
+    for name, side in product(("removed", "added"), sides):
+        kept = decisions_kept(sample, sides[side], counts, adding=name == "added")
+        curves[name][side] = [figures(estimate(scored, step, sample.selected)) for step in kept.T]
+    return curves
 
 
 @metric("Incremental deletion", "Correctness", "relevance", better="lower", balanced=True)

@@ -1,0 +1,68 @@
+"""Metrics of the relevance of words within a text."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from explainers.arrays import Array
+from explainers.quality.declarations import SIGNED, NotApplicable, metric
+from explainers.quality.estimates import correlation, row_means
+from explainers.quality.kinds import Relevances
+from explainers.quality.sample import Sample
+
+DELETIONS = 8
+WORD = re.compile(r"\w+")
+
+
+@metric("Word fidelity", "Correctness", "relevance", range=SIGNED, costly=True)
+def word_fidelity(sample: Sample, shown: Relevances) -> Array:
+    """Correlation between the summed relevance of random sets of a text's words and how far the
+    model's output falls when those words are deleted."""
+    explainer = sample.bench.explainer
+    if not (names := explainer.codec.schema.texts):
+        raise NotApplicable("The model reads no text.")
+    words = explainer.words(sample.rows)
+    scores = [
+        _in_column(
+            sample, explainer.columns.index(name), [row[name] for row in words], shown.is_random
+        )
+        for name in names
+    ]
+    return row_means(np.column_stack(scores))
+
+
+def _in_column(
+    sample: Sample, column: int, spans: list[list[dict[str, Any]]], shuffled: bool
+) -> Array:
+    scorer, random = sample.bench.scorer, sample.random("words")
+    texts = scorer.codec.fields[column].values(sample.rows[:, column])
+    claimed, shortened = [], []
+    for text, own in zip(texts, spans, strict=True):
+        text = text if isinstance(text, str) else ""
+        worth = _worth(text, own)
+        values = np.array(list(worth.values()))
+        deleted = random.random((DELETIONS, len(worth))) < 0.5
+        mixed = random.permutation(values)
+        claimed.append(deleted @ (mixed if shuffled else values))
+        shortened += [_without(text, set(np.array(list(worth))[gone])) for gone in deleted]
+    part = scorer.column_part(column, np.array(shortened, dtype=object))
+    rows = np.arange(len(sample)).repeat(DELETIONS)
+    outputs = scorer.replace(*scorer.tabulate(sample.rows), rows, column, part)
+    return correlation(np.array(claimed), -outputs.reshape(len(sample), DELETIONS))
+
+
+def _worth(text: str, spans: Sequence[dict[str, Any]]) -> dict[str, float]:
+    """Every word of a text with its relevance. A phrase's is shared among its words."""
+    worth = defaultdict(float, dict.fromkeys(WORD.findall(text.lower()), 0.0))
+    for span in spans:
+        words = WORD.findall(span["text"].lower())
+        for word in words:
+            worth[word] += span["value"] / len(words)
+    return worth
+
+
+def _without(text: str, words: set[str]) -> str:
+    return WORD.sub(lambda found: "" if found.group().lower() in words else found.group(), text)
