@@ -20,7 +20,7 @@ from explainers.scoring.scorers import FeatureScorer, LinearScorer, Parts, Score
 
 WORD = re.compile(r"\w+")
 # Pairs of opposite orders to walk, by what a step costs.
-PAIRS_LINEAR, PAIRS_BAG, PAIRS_REREAD = 16, 4, 2
+PAIRS_LINEAR, PAIRS_BAG, PAIRS_REREAD = 16, 8, 2
 MOST_REREAD_PHRASES = 40
 
 

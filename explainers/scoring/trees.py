@@ -44,6 +44,9 @@ class Cuts:
     if_left: Array
     if_right: Array
 
+    def __getitem__(self, index: Array) -> "Cuts":
+        return Cuts(*(values[index] for values in vars(self).values()))
+
 
 class MaskScorer(ForestScorer):
     def __init__(self, features: Features, forest: Forest) -> None:
@@ -98,16 +101,23 @@ class MaskScorer(ForestScorer):
 
     def part(self, column: int, features: Any) -> Array:
         cuts = self.cuts[column]
-        masks = np.tile(self.all_leaves, (features.shape[0], 1))
-        if not len(cuts.words):
-            return masks
-        words, firsts = np.unique(cuts.words, return_index=True)
-        for block in blocks(len(masks), 500_000 // max(len(cuts.words), features.shape[1])):
-            values = features[block].toarray().T[cuts.features]
-            left = self.forest.goes_left(cuts.splits, values)
-            kept = np.where(left, cuts.if_left[:, None], cuts.if_right[:, None])
-            masks[block, words] &= np.bitwise_and.reduceat(kept, firsts).T
+        # A few texts hold few of a model's words, and the splits on the rest all see a 0.
+        present = np.bincount(features.indices, minlength=features.shape[1]) > 0
+        idle, busy = cuts[~present[cuts.features]], cuts[present[cuts.features]]
+        common = self.all_leaves[None].copy()
+        self._prune(common, idle, np.zeros((len(idle.words), 1)))
+        masks = common.repeat(features.shape[0], axis=0)
+        for block in blocks(len(masks), 200_000 // max(len(busy.words), features.shape[1], 1)):
+            self._prune(masks[block], busy, features[block].toarray(order="F").T[busy.features])
         return masks
+
+    def _prune(self, masks: Array, cuts: Cuts, values: Array) -> None:
+        """Clear the leaves that these values, a row for each cut, cannot reach."""
+        if len(cuts.words):
+            words, firsts = np.unique(cuts.words, return_index=True)
+            left = self.forest.goes_left(cuts.splits, values)
+            kept = left * (cuts.if_left ^ cuts.if_right)[:, None] ^ cuts.if_right[:, None]
+            masks[:, words] &= np.bitwise_and.reduceat(kept, firsts).T
 
     def vary(self, parts: Parts, levels: Array, rows: Array, column: int, new: Array) -> Array:
         output = np.empty(len(rows))
