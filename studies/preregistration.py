@@ -72,25 +72,25 @@ class Preregistration:
 
 def preregistration_of(study: Study) -> Preregistration:
     published = study.revisions.exclude(number=None).defer("design", "material").order_by("number")
-    opening, *amendments = list(published) or [None]
+    opening, amendments = published.first(), list(published[1:])
     design = frozen(opening.pk).design if opening else design_of(study)
     minutes = frozen(opening.pk).minutes if opening else stated_minutes(design)
     runs = Run.objects.select_related("case").in_bulk(design.runs)
-    return Preregistration(design, minutes, opening, amendments, runs)  # type: ignore[arg-type]
+    return Preregistration(design, minutes, opening, amendments, runs)
 
 
 def _test_of(hypothesis: Hypothesis) -> str:
-    outcome = hypothesis.outcome
-    if hypothesis.term:
-        kind = "interaction" if ":" in hypothesis.term else "main effect"
-        return f"The {kind} of {hypothesis.term.replace(':', ' × ')} on {outcome}."
-    if not hypothesis.a:
-        return "No statistical test is registered."
     a, b = (
         ", ".join(f"{factor} = {level}" for factor, level in side.items())
         for side in (hypothesis.a, hypothesis.b)
     )
+    if hypothesis.term:
+        kind = "interaction" if ":" in hypothesis.term else "main effect"
+        test = f"The {kind} of {hypothesis.term.replace(':', ' × ')} on {hypothesis.outcome}"
+    elif a:
+        test = f"A contrast on {hypothesis.outcome}: ({a}) minus ({b})"
+    else:
+        return "No statistical test is registered."
     if hypothesis.margin:
-        margin = f"{hypothesis.margin:g} standard deviations"
-        return f"An equivalence test on {outcome}: ({a}) against ({b}), within {margin}."
-    return f"A contrast on {outcome}: ({a}) is expected to be higher than ({b})."
+        return f"{test}, tested for equivalence within {hypothesis.margin:g} standard deviations."
+    return f"{test}, tested two-sided and expected to be above 0." if a else f"{test}."

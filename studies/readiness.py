@@ -116,20 +116,25 @@ def _candidates(design: Design) -> Findings:
 
 def _models(design: Design) -> Findings:
     for run in Run.objects.filter(pk__in=design.runs):
-        # Accuracy would not do: where few are selected, rejecting everyone is hard to beat.
         performance = load_section(run, "performance")
         auc = performance["auc"]
-        if auc is None or auc <= _luckiest_auc(performance):
+        if not beats_guessing(performance):
             found = "has no measurable AUC" if auc is None else f"has an AUC of {auc:.2f}"
             yield Finding(f'"{run}" {found}, which guessing could reach. Choose a better one.')
         elif auc < 0.65:
             yield Finding(f'"{run}" has an AUC of only {auc:.2f}; guessing has 0.50.', blocks=False)
 
 
-def _luckiest_auc(performance: dict[str, Any]) -> float:
-    """What guessing exceeds one time in twenty, by the Mann-Whitney test's null distribution."""
+def beats_guessing(performance: dict[str, Any]) -> bool:
+    """By a one-sided Mann-Whitney test of the AUC, at the 5% level.
+
+    Accuracy would not do: where few are selected, rejecting everyone is hard to beat.
+    """
+    if performance["auc"] is None:
+        return False
     size, majority = performance["n"], performance["baseline"]["accuracy"]
-    return 0.5 + 1.645 * sqrt((size + 1) / (12 * majority * (1 - majority) * size**2))
+    spread = sqrt((size + 1) / (12 * majority * (1 - majority) * size**2))
+    return performance["auc"] > 0.5 + 1.645 * spread
 
 
 def _checks(design: Design) -> Findings:
@@ -198,7 +203,7 @@ def _plan(design: Design) -> Findings:
     advice = {
         "Some conditions have no place. Add places, or remove conditions.": not all(places),
         "The plan needs more people than there are places.": design.plan.sample_size > sum(places),
-        "There is no hypothesis with a test, so every result will count as exploratory.": (
+        "No hypothesis has a test, so every result will be exploratory. Add one under Design.": (
             design.plan.approach == "quantitative"
             and not any(hypothesis.outcome for hypothesis in design.hypotheses)
         ),

@@ -72,5 +72,6 @@ def _read_export(content: bytes, name: str) -> dict[str, dict[str, str]]:
     for row in cells.to_dict("records"):
         known = {key.strip(): value for key in kept if (value := row[key].strip()) not in MISSING}
         # Someone who returned one submission and finished another has two rows.
-        rows.setdefault(row[headings[PERSON]].strip(), {}).update(known)
+        if pid := row[headings[PERSON]].strip():
+            rows.setdefault(pid, {}).update(known)
     return rows

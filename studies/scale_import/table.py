@@ -2,6 +2,7 @@
 
 import re
 from typing import Any
+from unicodedata import normalize
 
 from audit import intake
 from explainers.errors import InputError
@@ -26,6 +27,7 @@ YES = ("yes", "y", "true", "1", "1.0", "r", "x", "reversed")
 NO = ("no", "n", "false", "0", "0.0")
 # The convention of the International Personality Item Pool, where 1 means not reversed.
 KEYED = {"-": True, "-1": True, "+": False, "+1": False, "1": False}
+MARKED_REVERSED = re.compile(r"(.+?) ?[(\[](?:r|reversed)[)\]]\.?", re.IGNORECASE)
 
 
 def read_scale_table(content: bytes, name: str) -> Found:
@@ -42,14 +44,17 @@ def read_scale_table(content: bytes, name: str) -> Found:
             f"the columns found are {', '.join(cells.columns)}."
         )
     found = Found(notes=[f'The column "{unused}" was not used.' for unused in headings.values()])
+    spellings: dict[str, str] = {}
     for number, row in cells.iterrows():
-        given = {key: value for key, column in columns.items() if (value := row[column].strip())}
-        found.questions.append(_question(f"Row {number}", given, keys))
+        given = {key: " ".join(row[column].split()) for key, column in columns.items()}
+        question = _question(f"Row {number}", {k: v for k, v in given.items() if v}, keys)
+        question.subscale = spellings.setdefault(_plain(question.subscale), question.subscale)
+        found.questions.append(question)
     return found
 
 
 def _plain(heading: str) -> str:
-    return re.sub(r"[\W_]+", " ", heading).strip().lower()
+    return re.sub(r"[\W_]+", " ", normalize("NFKC", heading)).strip().lower()
 
 
 def _question(place: str, given: dict[str, Any], keys: dict[str, bool]) -> Question:
@@ -61,6 +66,8 @@ def _question(place: str, given: dict[str, Any], keys: dict[str, bool]) -> Quest
                 f"Write one of: {', '.join(keys)}."
             )
         given["reversed"] = keys[mark.lower()]
+    if marked := MARKED_REVERSED.fullmatch(given.get("text", "")):
+        given |= {"text": marked[1], "reversed": True}
     for setting in {"labels", "options"} & given.keys():
         given[setting] = [part.strip() for part in given[setting].split("|")]
     if len(given.get("labels", ())) > 2:

@@ -1,0 +1,168 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from explainers.errors import InputError
+from studies.design.drafts import design_of
+from studies.design.freezing import open_study
+from studies.scale_import.importing import import_scale
+from studies.scale_import.qualtrics import read_qsf
+from tests.studies.factories import arrive, make_study, walk
+
+TABLE = """\
+Item,Text,Subscale,Reverse-scored
+1,"It is kind, on the whole.",Warmth,
+2,It is\N{NO-BREAK SPACE}cold.,warmth.,R
+3,=1+1 is within its powers.,Competence,no
+"""
+
+
+@pytest.fixture
+def study(db):
+    return make_study(open=False)
+
+
+def imported(study, content, name="scale.csv", **options):
+    questionnaire, notes = import_scale(
+        study, content=content.encode(), name=name, **{"label": "Regard"} | options
+    )
+    return design_of(study).questionnaire(questionnaire.name).items, notes
+
+
+def displays(*labels):
+    return {str(number): {"Display": label} for number, label in enumerate(labels, 1)}
+
+
+def survey(*questions, binned=()):
+    payloads = [
+        {"QuestionID": f"QID{number}", "DataExportTag": f"Q{number}", "QuestionText": "Say"} | given
+        for number, given in enumerate((*questions, *binned), 1)
+    ]
+    entries = [{"Type": "Question", "QuestionID": each["QuestionID"]} for each in payloads]
+    blocks = {
+        "0": {"Type": "Default", "BlockElements": [*entries[: len(questions)], {"Type": "Break"}]},
+        "2": {"Type": "Trash", "BlockElements": entries[len(questions) :]},
+    }
+    elements = [{"Element": "SQ", "Payload": payload} for payload in reversed(payloads)]
+    return json.dumps({"SurveyElements": [{"Element": "BL", "Payload": blocks}, *elements]})
+
+
+def test_a_table_becomes_a_scale_with_subscales_that_people_then_answer(study):
+    items, notes = imported(study, TABLE, points=5, source="Lee 2020", validated=True)
+
+    assert [(i.name, i.text, i.scale, i.reversed, i.points) for i in items] == [
+        ("regard_1", "It is kind, on the whole.", "regard_warmth", False, 5),
+        ("regard_2", "It is cold.", "regard_warmth", True, 5),
+        ("regard_3", "=1+1 is within its powers.", "regard_competence", False, 5),
+    ]
+    design = design_of(study)
+    assert [(s.name, s.parent, s.validated) for s in design.scales[2:]] == [
+        ("regard", "", True),
+        ("regard_warmth", "regard", True),
+        ("regard_competence", "regard", True),
+    ]
+    assert ([step.name for step in design.steps[-2:]], notes) == (["regard", "debrief"], [])
+    open_study(study)
+    assert walk(arrive(study)).answers.filter(step="regard").count() == 3
+
+
+def test_keying_and_labels_are_read_as_published(study):
+    labels = "Never|Sometimes|Always"
+    table = f"item;keyed;labels\nAm calm.;1;{labels}\nPanic.;-1;{labels}\nFret. (R);;\n"
+    items, _ = imported(study, table)
+    assert [(i.text, i.reversed, i.points) for i in items] == [
+        ("Am calm.", False, 3),
+        ("Panic.", True, 3),
+        ("Fret.", True, 7),
+    ]
+
+
+def test_a_qualtrics_survey_keeps_its_order_kinds_and_recoding(study):
+    agree = displays("No", "Partly", "Yes", "n/a")
+    single = {"QuestionType": "MC", "Selector": "SAVR", "Choices": displays("Low", "Mid", "High")}
+    content = survey(
+        {"QuestionType": "DB"},
+        {
+            "QuestionType": "Matrix",
+            "Selector": "Likert",
+            "SubSelector": "SingleAnswer",
+            "QuestionText": "<p>How&nbsp;far</p><p>is it <b>so</b>?</p>",
+            "Choices": displays("Second", "First &amp; best"),
+            "ChoiceOrder": [2, "1"],
+            "Answers": agree,
+            "AnalyzeChoices": {"4": "No"},
+        },
+        single,
+        single | {"RecodeValues": {"1": "3", "2": "2", "3": "1"}},
+        {
+            "QuestionType": "Matrix",
+            "Selector": "Bipolar",
+            "Choices": displays("Dull:Lively"),
+            "Answers": displays("", "", ""),
+        },
+        {"QuestionType": "MC", "Selector": "MAVR", "Choices": [{"Display": "A"}, {"Display": "B"}]},
+        {"QuestionType": "RO", "Choices": displays("A", "B")},
+        {"QuestionType": "TE", "Selector": "ML", "Choices": []},
+        binned=[{"QuestionType": "TE"}],
+    )
+    items, notes = imported(study, content, "survey.QSF")
+
+    assert [(i.name, i.kind, i.text, i.labels, i.reversed) for i in items] == [
+        ("regard_q2_1", "likert", "First & best", ("No", "Partly", "Yes"), False),
+        ("regard_q2_2", "likert", "Second", ("No", "Partly", "Yes"), False),
+        ("regard_q3", "likert", "Say", ("Low", "Mid", "High"), False),
+        ("regard_q4", "likert", "Say", ("Low", "Mid", "High"), True),
+        ("regard_q5_1", "differential", "Say", ("Dull", "Lively"), False),
+        ("regard_q6", "choice", "Say", (), False),
+        ("regard_q7", "ranking", "Say", (), False),
+        ("regard_q8", "text", "Say", (), False),
+    ]
+    assert (items[0].hint, items[5].multiple) == ("How far is it so?", True)
+    assert [note[:13] for note in notes] == ["Q1 was left o", 'Q2: "n/a" is ']
+
+
+def test_items_of_different_ranges_are_never_averaged(study):
+    items, notes = imported(study, "text,points\nOne,5\nTwo,7\nThree,5\n")
+    assert [item.scale for item in items] == ["regard_1", "regard_2", "regard_1"]
+    assert "no total" in notes[0]
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        ("a,b\n1,2\n", {}, "no column of wordings"),
+        ("text,reversed\nOne,maybe\n", {}, 'Row 2: "maybe" does not say'),
+        ("text,points\nOne,7\nTwo,40\n", {}, "Row 3, points"),
+        ("text,name\nOne,a\nTwo,A\n", {}, 'called "regard_a"'),
+        (TABLE, {"label": "Trust"}, 'already uses "trust"'),
+        ("{}", {"name": "survey.qsf"}, "not a Qualtrics survey"),
+        (survey(), {"name": "survey.qsf"}, "has 0 items"),
+    ],
+)
+def test_a_faulty_file_is_explained_and_stores_nothing(study, content, options, message):
+    before = design_of(study)
+    with pytest.raises(InputError, match=message):
+        imported(study, content, **options)
+    assert design_of(study) == before
+
+
+values = st.recursive(
+    st.none() | st.integers() | st.text(max_size=3),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=1), inner),
+    max_leaves=4,
+)
+
+
+@given(
+    st.sampled_from(["MC", "Matrix", "Slider", "RO", "TE"]),
+    st.dictionaries(st.sampled_from(["Choices", "Answers", "ChoiceOrder", "RecodeValues"]), values),
+)
+def test_a_damaged_survey_is_read_or_refused(kind, damage):
+    question = {"QuestionType": kind, "Selector": "Likert", "SubSelector": "SingleAnswer"} | damage
+    try:
+        found = read_qsf(survey(question).encode(), "survey.qsf")
+    except InputError:
+        return
+    assert found.questions or found.notes

@@ -1,0 +1,78 @@
+from dataclasses import replace
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from audit.models import Case, Run
+from studies.steps import KINDS
+from studies.wizard.brief import Brief
+from studies.wizard.drafting import draft_design, offered_levels, offered_scales
+from studies.wizard.goals import GOALS, TASKS, suggested_scales, suggested_tasks
+
+BRIEF = Brief(
+    title="A study",
+    question="Why?",
+    run=Run(pk=1, case=Case(name="Uploaded")),
+    approach="quantitative",
+    goals=["trust"],
+    audience="lay",
+    roles=["manager"],
+    explanations=["none", "relevance"],
+    confidence="shown",
+    tasks=["what_if"],
+    scales=["trust", "satisfaction"],
+    candidates=3,
+    trials=1,
+    items_per_scale=2,
+)
+
+
+def some(options, at_least=0):
+    return st.lists(st.sampled_from(list(options)), min_size=at_least, unique=True)
+
+
+def test_every_goal_suggests_only_what_exists():
+    assert set(suggested_tasks(GOALS)) == set(TASKS) <= set(KINDS)
+    assert set(suggested_scales(GOALS)) == set(offered_scales())
+
+
+def test_the_draft_is_what_was_asked_for():
+    design = draft_design(BRIEF, slug="mine")
+    cells = [(c.explanation, c.confidence, c.places) for c in design.live_cells]
+    assert cells == [("none", True, 64), ("relevance", True, 64)]
+    assert [len(design.scale_items(scale.name)) for scale in design.scales] == [2, 2]
+    assert [(s.kind, s.settings["trials"]) for s in design.steps if "trials" in s.settings] == [
+        ("rating", 3),
+        ("what_if", 1),
+    ]
+    assert design.scale_items("satisfaction")[0].when == {"explanation": ("relevance",)}
+    assert "Harwick" not in design.model_dump_json()
+    assert design.ethics.status == ""
+
+
+def test_a_few_experts_get_open_questions_their_own_link_and_no_checks():
+    brief = replace(BRIEF, approach="qualitative", audience="experts", scales=[])
+    design = draft_design(brief, slug="mine")
+    assert [(cell.assigned, cell.places) for cell in design.live_cells] == [(False, 4)] * 2
+    assert [item.kind for item in design.questionnaire("decision").items] == ["text"]
+    assert {item.purpose for item in design.items} == {"measure", "demographic"}
+
+
+@given(
+    st.fixed_dictionaries(
+        {
+            "approach": st.sampled_from(["quantitative", "qualitative"]),
+            "audience": st.sampled_from(["lay", "experts"]),
+            "confidence": st.sampled_from(["shown", "hidden", "varied"]),
+            "roles": some(offered_levels("role"), 1),
+            "explanations": some(offered_levels("explanation"), 1).filter(["none"].__ne__),
+            "tasks": some(TASKS),
+            "scales": some(offered_scales()),
+        }
+    )
+)
+def test_any_answers_give_a_design_whose_parts_fit(answers):
+    brief = replace(BRIEF, **answers)
+    design = draft_design(brief, slug="mine")
+    assert len(design.live_cells) == brief.conditions
+    assert all(design.scale_items(name) for name in brief.scales)
