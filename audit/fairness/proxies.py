@@ -22,7 +22,7 @@ NUMBER_BINS = 10
 CATEGORY_BINS = 2000
 RAREST_WORD = 10
 MOST_TEXTS = 4000
-MOST_WORDS = 12
+MOST_WORDS = 60
 # A word helps to guess a group once it is this many standard errors more or less common there.
 TELLING = 3.0
 
@@ -95,9 +95,9 @@ def _proxy(source: Binned | Texts, table: Table, half: np.ndarray, z: float) -> 
     if not clear.any() and not words:
         return None
     best = int(np.argmax(strength + clear))
-    if len(groups) == 2 and n[groups].sum() == n.sum():
-        best = int(n[groups].argmin())  # Telling one of two groups is telling the other.
-    return {"group": table.values[groups[best]], "strength": float(strength[best]), "words": words}
+    # Telling one of two groups is telling the other.
+    group = table.values[groups[best]] if (n > 0).sum() > 2 else None
+    return {"group": group, "strength": float(strength[best]), "words": words}
 
 
 def _column_strength(

@@ -10,7 +10,7 @@ from audit.fairness import recourse as fairness_of
 from audit.fairness.bins import Binned, sample
 from audit.fairness.findings.voice import by_table, worst
 from audit.fairness.groups import Table, single_columns
-from audit.fairness.proxies import NUMBER_BINS, find_proxies
+from audit.fairness.proxies import MOST_TEXTS, NUMBER_BINS, find_proxies
 from audit.fairness.shares import carried_by_matching, relevance_gap
 from audit.runs import fairness_results as stored
 from audit.runs.data import Record, RunData
@@ -19,6 +19,7 @@ MOST_ROWS = 50_000
 MOST_EXPLAINED_OF_A_GROUP = 1_000
 MOST_REJECTIONS = 10_000
 MATCHED_CATEGORIES = 200
+MATCHED_WORDS = 10
 
 
 def feature_kinds(data: RunData) -> dict[str, str]:
@@ -126,23 +127,27 @@ def _words(record: Record, column: str) -> dict[str, float]:
 def _split_by_matching(
     data: RunData, sides: list[np.ndarray], own: dict[str, dict]
 ) -> tuple[dict[str, Any], list[dict]]:
-    rows = sample(np.flatnonzero(sides[0] | sides[1]), MOST_ROWS, data.run.seed)
-    member, selected = sides[0][rows], data.recorded[rows]
+    def carried(bins: Table, rows: np.ndarray) -> float | None:
+        return carried_by_matching(bins, sides[0][rows], sides[1][rows], data.recorded[rows])
+
     columns, words = {}, []
     for name, proxy in own.items():
-        values, kind = data.frame[name].iloc[rows], data.schema[name].kind
+        kind = data.schema[name].kind
+        most = MOST_TEXTS if kind == "text" else MOST_ROWS
+        rows = sample(np.flatnonzero(sides[0] | sides[1]), most, data.run.seed)
+        values = data.frame[name].iloc[rows]
         if kind != "text":
             most = NUMBER_BINS if kind == "number" else MATCHED_CATEGORIES
-            bins = Binned.of(values, number=kind == "number", most=most).table
-            columns[name] = carried_by_matching(bins, member, ~member, selected)
+            columns[name] = carried(
+                Binned.of(values, number=kind == "number", most=most).table, rows
+            )
             continue
+        # A text is matched on which of its most telling words it has.
         together = np.zeros(len(rows), int)
-        for told in proxy["words"]:
+        for place, told in enumerate(proxy["words"][:MATCHED_WORDS]):
             has = values.str.contains(rf"(?i)\b{told['word']}\b").to_numpy(int)
-            together = 2 * together + has
-            share = carried_by_matching(Table.numbered(has, 2), member, ~member, selected)
-            if share is not None:
+            together += has << place
+            if (share := carried(Table.numbered(has, 2), rows)) is not None:
                 words.append({"column": name, "word": told["word"], "share": share})
-        bins = Table.numbered(together, 2 ** len(proxy["words"]))
-        columns[name] = carried_by_matching(bins, member, ~member, selected)
+        columns[name] = carried(Table.numbered(together, 1 << MATCHED_WORDS), rows)
     return columns, words

@@ -12,6 +12,7 @@ from frontend.audits.fairness_groups import Context, heading, subject_views
 
 MOST_BARS = 8
 MOST_PROXIES = 15
+MOST_WORDS = 10
 
 
 def subgroups_context(run: Run) -> Context:
@@ -31,6 +32,7 @@ def proxies_context(run: Run) -> Context:
         own = [proxy for proxy in found["proxies"] if proxy["protected"] == name]
         gaps = {gap["subject"]: gap for gap in found["gaps"] if gap["protected"] == name}
         shown = [_gap(run, names, gaps[key]) for key in stored.subjects(run) if key in gaps]
+        words = [_word(names, proxy, told, shown) for proxy in own for told in proxy["words"]]
         attributes.append(
             {
                 "anchor": anchor("proxies", name),
@@ -38,9 +40,7 @@ def proxies_context(run: Run) -> Context:
                 "noun": names.noun(name),
                 "proxies": [_proxy(names, proxy, shown) for proxy in own[:MOST_PROXIES]],
                 "more": max(len(own) - MOST_PROXIES, 0),
-                "words": [
-                    _word(names, proxy, told, shown) for proxy in own for told in proxy["words"]
-                ],
+                "words": sorted(words, key=_share_of_main_gap, reverse=True)[:MOST_WORDS],
                 "gaps": shown,
             }
         )
@@ -63,7 +63,7 @@ def swaps_context(run: Run) -> Context:
 def _proxy(names: Names, proxy: dict, gaps: list[Context]) -> Context:
     return proxy | {
         "label": names.label(proxy["column"]),
-        "group": names.value(proxy["protected"], proxy["group"]),
+        "group": proxy["group"] and names.value(proxy["protected"], proxy["group"]),
         "shares": [proxy["carries"][gap["subject"]] for gap in gaps],
     }
 
@@ -72,6 +72,10 @@ def _word(names: Names, proxy: dict, told: dict, gaps: list[Context]) -> Context
     key = (proxy["column"], told["word"])
     shares = [{(w["column"], w["word"]): w["share"] for w in gap["words"]}.get(key) for gap in gaps]
     return told | {"group": names.value(proxy["protected"], told["group"]), "shares": shares}
+
+
+def _share_of_main_gap(word: Context) -> float:
+    return round(word["shares"][0] or 0, 2) if word["shares"] else 0
 
 
 def _gap(run: Run, names: Names, gap: dict) -> Context:

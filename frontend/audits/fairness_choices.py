@@ -92,7 +92,7 @@ def _curves(table: Context, steps: list[dict], chosen: dict) -> Chart:
     ]
     return charts.lines(
         series,
-        title=f"Impact ratio at every threshold: {table['title']}",
+        title=f"{table['title']}, at every threshold",
         x_label="Share selected",
         y_label="Impact ratio",
         x_format="percent",

@@ -60,6 +60,7 @@ def group_tables(
                 "title": names.table(columns),
                 "single": len(columns) == 1,
                 "rows": [r | {"label": names.group(r["group"])} for r in members if id(r) in kept],
+                "adverse": sum(judged(row)["verdict"] == "adverse" for row in members),
                 "more": len(members) - len(kept),
             }
         )

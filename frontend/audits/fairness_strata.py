@@ -26,8 +26,9 @@ def strata_context(run: Run, chosen: str = "", page: str = "") -> Context:
     table = next((c for c in choices if c["key"] == chosen), choices[0] if choices else None)
     for subject in subjects:
         found = subject["results"]
-        subject["effects"] = [_effect(names, effect) for effect in found["pooling"]]
         if table:
+            effects = by_table(found["pooling"]).get(table["columns"], ())
+            subject["effects"] = [_effect(names, effect) for effect in effects]
             rows = stored.strata_rows(run, subject["key"], table["columns"])
             subject["matrix"] = _matrix(names, found, table["columns"], rows, page)
     return {"subjects": subjects, "choices": choices, "chosen": table, "stratum": names.stratum}
