@@ -8,6 +8,7 @@ from django.contrib.auth.decorators import login_required
 from django.core.signing import BadSignature
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
+from django.utils import translation
 from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_GET, require_http_methods
@@ -18,7 +19,6 @@ from studies.access import require_researcher, studies_visible_to
 from studies.flow import entry, links
 from studies.flow.entry import ProlificIds, Refusal, TurnedAway
 from studies.flow.frozen import frozen
-from studies.flow.pages import speaking
 from studies.models import Participant, Study
 from studies.prolific.entry import verify_entry
 
@@ -93,7 +93,7 @@ def _invitation(study: Study, role: str) -> HttpResponse:
 
 def _turn_away(study: Study, reason: Refusal) -> HttpResponse:
     language = frozen(study.revision_id).design.language if study.revision_id else study.language
-    with speaking(language):
+    with translation.override(language):
         title, text = _apology(reason)
     context = {"title": title, "text": text}
     return respond("participant/message.html", context, language, STATUSES.get(reason, 200))

@@ -5,6 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from django.template.loader import render_to_string
+from django.utils import translation
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
@@ -12,7 +13,7 @@ from markdown_it import MarkdownIt
 from studies.design.items import POINTED, Item
 from studies.flow.answers import LONGEST_TEXT, FormData, given
 from studies.flow.frozen import frozen
-from studies.flow.pages import Page, speaking
+from studies.flow.pages import Page
 from studies.steps.base import Exhibit
 
 # A researcher's HTML stays text, and an image would be fetched from another host.
@@ -43,7 +44,7 @@ def _exhibit(revision: UUID, run: int, exhibit: Exhibit) -> SafeString:
         "hide_flips": not exhibit.protected_flips,
         "level": "2" if exhibit.folded else "3",
     }
-    with speaking(study.design.language):
+    with translation.override(study.design.language):
         return render_to_string("participant/exhibit.html", context)
 
 
@@ -68,7 +69,7 @@ def _blank_question(item: Item, language: str) -> SafeString:
 def _question(item: Item, language: str, data: FormData, error: str) -> SafeString:
     chosen = given(data, item.name)
     described = [f"hint-{item.name}"] * bool(item.hint) + [f"error-{item.name}"] * bool(error)
-    with speaking(language):
+    with translation.override(language):
         context: dict[str, Any] = {
             "item": item,
             "error": error,

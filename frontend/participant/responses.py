@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseRedirect
 from django.template.loader import render_to_string
-
-from studies.flow.pages import speaking
+from django.utils import translation
 
 PRIVATE = {"Cache-Control": "no-store", "X-Robots-Tag": "noindex"}
 
@@ -13,10 +12,10 @@ PRIVATE = {"Cache-Control": "no-store", "X-Robots-Tag": "noindex"}
 def respond(
     template: str, context: dict[str, Any], language: str, status: int = 200
 ) -> HttpResponse:
-    with speaking(language):
+    with translation.override(language):
         html = render_to_string(template, context | {"language": language})
     return HttpResponse(html, status=status, headers=PRIVATE)
 
 
 def see_other(path: str) -> HttpResponse:
-    return HttpResponse(status=303, headers=PRIVATE | {"Location": path})
+    return HttpResponseRedirect(path, status=303, headers=PRIVATE)

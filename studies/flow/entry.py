@@ -20,13 +20,12 @@ from studies.design.freezing import trial_revision
 from studies.design.spec import ROLE, Cell
 from studies.flow.assignment import assign_condition, free_draw, new_participant, new_seed
 from studies.flow.frozen import Frozen, frozen
+from studies.flow.links import PROLIFIC_PARAMETERS
 from studies.models import Identity, Participant, Study
 
 Kind = Participant.Kind
 USABLE_ID = re.compile(r"[\w.@+-]{1,100}", re.ASCII)
 LIVE_ID = re.compile(r"[0-9a-f]{24}")
-# What is left of a placeholder when something on the way strips its braces.
-BARE_PLACEHOLDERS = {"PROLIFIC_PID", "STUDY_ID", "SESSION_ID"}
 
 
 class Refusal(StrEnum):
@@ -55,7 +54,8 @@ class ProlificIds:
     def are_usable(self) -> bool:
         """False for a missing id or an unfilled placeholder. The study's id may be absent."""
         ids = (self.pid, self.study_id or "any", self.session_id)
-        return all(USABLE_ID.fullmatch(one) and one not in BARE_PLACEHOLDERS for one in ids)
+        # A placeholder that lost its braces on the way is the parameter's own name.
+        return all(USABLE_ID.fullmatch(one) and one not in PROLIFIC_PARAMETERS for one in ids)
 
     @property
     def are_previews(self) -> bool:
@@ -79,14 +79,13 @@ def enter(
     key = _key(study, "ticket", ticket) if ticket and not ids else ""
     if known := _returning(study, ids, key):
         return known
-    if ids and ids.are_previews:
-        return _preview_from_prolific(study, ids, role)
     version = admitting(study, ids=ids, role=role)
     if ids:
         verify()
+        if ids.are_previews:
+            return _preview(study, version, None, role)
     with transaction.atomic():
-        # Arrivals queue here, so that each counts those before it.
-        Study.objects.select_for_update(no_key=True).values_list("pk").get(pk=study.pk)
+        _queue_for(study)
         if known := _returning(study, ids, key):
             return known
         details = {"via_prolific": bool(ids)} | ({"key": key} if key else {})
@@ -122,7 +121,7 @@ def enter_simulated(study: Study, *, revision_id: UUID, ids: ProlificIds, role: 
         raise TurnedAway(Refusal.BAD_LINK)
     key, version = _key(study, str(revision_id), *astuple(ids)), frozen(revision_id)
     with transaction.atomic():
-        Study.objects.select_for_update(no_key=True).values_list("pk").get(pk=study.pk)
+        _queue_for(study)
         participant = _returning(study, None, key) or _seat(
             version, Kind.SIMULATED, role, timezone.now(), key=key, via_prolific=True
         )
@@ -133,10 +132,6 @@ def enter_simulated(study: Study, *, revision_id: UUID, ids: ProlificIds, role: 
 def preview(study: Study, *, condition: str | None = None, role: str = "") -> Participant:
     """A new participant who takes no place, on the study as its tables are now."""
     return _preview(study, frozen(trial_revision(study).pk), condition, role)
-
-
-def _preview_from_prolific(study: Study, ids: ProlificIds, role: str) -> Participant:
-    return _preview(study, admitting(study, ids=ids, role=role), None, role)
 
 
 def _preview(study: Study, version: Frozen, condition: str | None, role: str) -> Participant:
@@ -158,6 +153,11 @@ def _preview(study: Study, version: Frozen, condition: str | None, role: str) ->
     participant.study = study
     participant.save()
     return participant
+
+
+def _queue_for(study: Study) -> None:
+    """Arrivals take turns, so that each counts those before it. Submits are not held up."""
+    Study.objects.select_for_update(no_key=True).values_list("pk").get(pk=study.pk)
 
 
 def _key(study: Study, *parts: str) -> str:

@@ -66,13 +66,13 @@ class Page:
 
     @cached_property
     def content(self) -> Content:
-        with speaking(self.language):
+        with translation.override(self.language):
             return self.kind.show(self.moment)
 
     @cached_property
     def items(self) -> list[Item]:
         """In this person's order, and with their right answers, which no template may print."""
-        with speaking(self.language):
+        with translation.override(self.language):
             own = self.kind.ask(self.moment)
         questionnaire = self.kind.questionnaire
         if questionnaire is None or not self.kind.is_questioned(self.moment):
@@ -97,10 +97,6 @@ class Ending:
     status: str
     debrief: Page | None
     code: str
-
-
-def speaking(language: str) -> translation.override:
-    return translation.override(language)
 
 
 def current_page(participant: Participant) -> Page | None:

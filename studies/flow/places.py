@@ -4,7 +4,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from studies.models import Participant
+from studies.models import Participant, ProlificProfile
 
 
 def release_places(participants: QuerySet[Participant], *, reason: str) -> int:
@@ -21,4 +21,5 @@ def withdraw(participant: Participant) -> None:
     )
     participant.answers.all().delete()
     participant.visits.all().delete()
+    ProlificProfile.objects.filter(participant=participant).delete()
     participant.refresh_from_db()

@@ -6,11 +6,11 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
-from django.utils import timezone
+from django.utils import timezone, translation
 
 from studies.design.items import Item
 from studies.flow.answers import FormData, Unacceptable, given, is_right, read_answer
-from studies.flow.pages import Page, current_page, speaking
+from studies.flow.pages import Page, current_page
 from studies.models import Answer, Consent, Participant, Visit
 from studies.steps.base import Outcome
 from studies.steps.reading import CONSENT
@@ -68,7 +68,7 @@ def submit(
 
 def _read(page: Page, data: FormData) -> tuple[dict[str, str], dict[str, str]]:
     values, errors = {}, {}
-    with speaking(page.language):
+    with translation.override(page.language):
         for item in page.items:
             try:
                 values[item.name] = read_answer(item, data)

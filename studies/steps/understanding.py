@@ -74,17 +74,30 @@ class Task(StepKind):
         return PROFILE_SECONDS
 
     def prepare(self, source: Source) -> Any:
-        return {"puzzles": [self._find(source, trial) for trial in range(self.settings.trials)]}
+        puzzles: list[dict[str, Any]] = []
+        for trial in range(self.settings.trials):
+            position, puzzle = self._find(source, trial, puzzles)
+            right = {str(run): answers for run, answers in puzzle.right.items()}
+            puzzles.append(
+                {"position": source.take(position), "right": right, "detail": puzzle.detail}
+            )
+        return {"puzzles": puzzles}
 
-    def _find(self, source: Source, trial: int) -> dict[str, Any]:
+    def _find(self, source: Source, trial: int, earlier: list[Any]) -> tuple[int, Puzzle]:
+        """Where it can, with another answer than the trial before, so that no habit scores."""
+        run, repeating = source.runs[0], None
+        last = set(earlier[-1]["right"][str(run)]) - set(decisions()) if earlier else set()
         for position in source.unseen(selected=self.wants_selected(trial)):
             if puzzle := self.pose(source, position, trial):
-                right = {str(run): answers for run, answers in puzzle.right.items()}
-                return {"position": source.take(position), "right": right, "detail": puzzle.detail}
-        raise InputError(
-            f'No candidate makes a clear question for the step "{self.step.name}". Show more of '
-            "the fields that the classifier reads, ask for fewer trials, or remove the step."
-        )
+                if not last & set(puzzle.right[run]):
+                    return position, puzzle
+                repeating = repeating or (position, puzzle)
+        if repeating is None:
+            raise InputError(
+                f'No candidate makes a clear question for the step "{self.step.name}". Show more '
+                "of the fields that the classifier reads, ask for fewer trials, or remove the step."
+            )
+        return repeating
 
     def deal(self, material: Any, draw: int, random: Random) -> Trials:
         return [[puzzle["position"]] for puzzle in shuffled(material["puzzles"], random)]

@@ -116,3 +116,21 @@ def walk(participant, answers=None, *, until=None, **options):
     while (page := current_page(participant)) and page.step.name != until:
         assert submit(participant, form_for(page, answers), **options) == {}
     return participant
+
+
+def step(kind, **details):
+    return {"name": kind, "kind": kind, "title": kind.replace("_", " ").capitalize()} | details
+
+
+def make_task_study(run, *steps, **overrides):
+    """The small study's factors and questionnaires, with these steps about a run's candidates."""
+    settings = {"run": run.pk, "stimuli": SHOWN, "steps": [CONSENT, *steps, DEBRIEF]}
+    return make_study(**settings | overrides)
+
+
+def make_survey(*items, **overrides):
+    """A study of one condition that asks these items on one page."""
+    steps = [CONSENT, step("questionnaire", questionnaire="survey"), DEBRIEF]
+    questionnaires = [{"name": "survey", "items": list(items)}]
+    settings = {"factors": [], "scales": [], "steps": steps, "questionnaires": questionnaires}
+    return make_study(**settings | overrides)

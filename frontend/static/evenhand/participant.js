@@ -1,41 +1,52 @@
-// The pages work without this. It counts what the consent page names, and shows a slider's value.
+// The pages work without this. It counts what the consent page names, adds sliders, and keeps
+// what was entered on the current page through a reload, in this tab alone.
 
 const form = document.getElementById("answers");
+const fields = [...form.querySelectorAll("[name]")];
+const field = (name) => fields.find((one) => one.name === name);
+const held = (one) => (one.type === "radio" || one.type === "checkbox" ? "checked" : "value");
+const page = location.pathname + field("page").value;
+
+// A browser may allow no storage, and then there is just no draft.
+function keepDraft() {
+  const values = fields.map((one) => one[held(one)]);
+  try {
+    sessionStorage.setItem("draft", JSON.stringify({ page, values }));
+  } catch {}
+}
+
+function restoreDraft() {
+  try {
+    const draft = JSON.parse(sessionStorage.getItem("draft"));
+    if (draft?.page === page) fields.forEach((one, index) => (one[held(one)] = draft.values[index]));
+    else sessionStorage.removeItem("draft");
+  } catch {}
+}
 
 function count(name) {
-  const field = form.querySelector(`input[name=${name}]`);
-  field.value = Number(field.value) + 1;
+  field(name).value = Number(field(name).value) + 1;
+  keepDraft();
 }
 
+restoreDraft();
+form.addEventListener("input", keepDraft);
 form.addEventListener("paste", () => count("pastes"));
-document.addEventListener("visibilitychange", () => document.hidden && count("tab_leaves"));
 
-for (const output of form.querySelectorAll("output")) {
-  const slider = document.getElementById(output.htmlFor.value);
-  const show = () => (output.value = Number(Number(slider.value).toFixed(2)));
-  slider.addEventListener("input", show);
-  show();
-}
+// A page is also hidden as it is reloaded or left, which is not leaving the tab.
+let unloading = false;
+addEventListener("pagehide", () => (unloading = true));
+addEventListener("pageshow", () => (unloading = false));
+document.addEventListener("visibilitychange", () => {
+  if (document.hidden && !unloading) count("tab_leaves");
+});
 
-// An accidental reload keeps what has been entered on this page, in this tab alone.
-const draftKey = `${location.pathname}${form.querySelector("input[name=page]").value}`;
-const fields = [...form.querySelectorAll("input, select, textarea")];
-const isTicked = (field) => field.type === "radio" || field.type === "checkbox";
-
-try {
-  const draft = JSON.parse(sessionStorage.getItem("draft"));
-  if (draft?.key === draftKey) {
-    fields.forEach((field, index) => {
-      field[isTicked(field) ? "checked" : "value"] = draft.values[index];
-      field.dispatchEvent(new Event("input"));
-    });
-  } else {
-    sessionStorage.removeItem("draft");
-  }
-  form.addEventListener("input", () => {
-    const values = fields.map((field) => (isTicked(field) ? field.checked : field.value));
-    sessionStorage.setItem("draft", JSON.stringify({ key: draftKey, values }));
-  });
-} catch {
-  // The browser allows no storage.
+for (const slider of form.querySelectorAll("[data-fills]")) {
+  const number = document.getElementById(slider.dataset.fills);
+  const fill = () => (number.value = Number(Number(slider.value).toFixed(2)));
+  const follow = () => number.value && (slider.value = number.value);
+  slider.addEventListener("input", fill);
+  slider.addEventListener("click", fill);
+  number.addEventListener("input", follow);
+  slider.hidden = false;
+  follow();
 }
