@@ -15,13 +15,13 @@ from django.utils.html import format_html
 
 from explainers.errors import InputError
 from frontend.admin.forms import PartForm
-from frontend.admin.scoped import PartAdmin, PartInline
+from frontend.admin.parts import PartAdmin, PartInline
 from frontend.research.fields import WordsField
 from studies.design import spec
 from studies.design.drafts import sync_conditions
 from studies.models import Condition, Factor, Level, Participant
 
-DISPLAY = ["explanation", "confidence", "protected_flips", "own_application", "run"]
+DISPLAY = tuple(spec.Display.model_fields)
 
 
 def preview_link(condition: Condition) -> str:
@@ -76,14 +76,14 @@ class ConditionsFollow(PartAdmin):
         sync_conditions(form.study)
 
     def delete_model(self, request: HttpRequest, obj: Any) -> None:
-        study = self.study_of(request, obj)
+        study = self.study_of(obj)
         super().delete_model(request, obj)
         sync_conditions(study)
 
     @transaction.atomic
     def move(self, request: HttpRequest, row: Any, *, by: int) -> None:
         super().move(request, row, by=by)
-        sync_conditions(self.study_of(request, row))
+        sync_conditions(self.study_of(row))
 
 
 class LevelInline(PartInline):

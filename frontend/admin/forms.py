@@ -40,7 +40,8 @@ class PartForm(forms.ModelForm):
     study: Study
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **{"label_suffix": ""} | kwargs)
+        super().__init__(*args, **kwargs)
+        self.label_suffix = ""
         if "run" in self.fields:
             current = self.instance.run_id
             self.fields["run"] = RunField(self.user, current, required=False, empty_label="Not set")

@@ -5,7 +5,7 @@ from django.contrib import admin
 
 from explainers.errors import InputError
 from frontend.admin.forms import PartForm
-from frontend.admin.scoped import PartAdmin
+from frontend.admin.parts import PartAdmin
 from frontend.research.fields import SideField, optional
 from studies.design import protocol
 from studies.design.checks import outcomes_of

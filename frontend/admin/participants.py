@@ -5,11 +5,10 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
-from frontend.admin.scoped import ScopedAdmin, StudyFilter, part_url
+from frontend.admin.scoped import ScopedAdmin, StudyFilter
 from studies.models import Participant, Study
 from studies.monitor.flags import quality_flags
 
@@ -69,9 +68,6 @@ class ParticipantAdmin(ScopedAdmin):
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         # They may be answering right now, so nothing else of theirs is written.
         obj.save(update_fields=["excluded"])
-
-    def response_post_save_change(self, request: HttpRequest, obj: Any) -> Any:
-        return redirect(part_url(Participant, "changelist", obj.study))
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         listing = super().get_changelist_instance(request)

@@ -12,7 +12,7 @@ from django.urls import URLPattern, path, reverse
 from django.utils.text import Truncator
 
 from frontend.admin.forms import PartForm
-from frontend.admin.scoped import PartAdmin, PartInline
+from frontend.admin.parts import PartAdmin, PartInline
 from frontend.research.fields import LabelsField, LevelsField, LinesField, OptionsField, optional
 from frontend.research.forms import UploadForm
 from frontend.research.pages import ask
@@ -121,7 +121,7 @@ class QuestionnaireAdmin(PartAdmin):
         return [path("import/", view, name="studies_questionnaire_import"), *super().get_urls()]
 
     def import_view(self, request: HttpRequest) -> HttpResponse:
-        if (study := self.study_of(request)) is None:
+        if (study := self.study_in_view(request)) is None:
             raise Http404
         if not self.has_add_permission(request):
             raise PermissionDenied

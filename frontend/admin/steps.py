@@ -12,7 +12,7 @@ from django.utils.html import escape
 from django.utils.text import Truncator
 
 from frontend.admin.forms import PartForm
-from frontend.admin.scoped import PartAdmin
+from frontend.admin.parts import PartAdmin
 from frontend.research.fields import LevelsField, field_for, optional, sentence
 from studies.design import spec
 from studies.models import Step

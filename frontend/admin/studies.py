@@ -15,7 +15,7 @@ from explainers.errors import InputError
 from frontend.admin.scoped import ScopedAdmin, bound
 from frontend.admin.study_form import FIELDSETS, StudyForm, may_manage
 from frontend.research.forms import ActionForm, UploadForm
-from frontend.research.pages import ask, download, signed_in
+from frontend.research.pages import View, ask, download, signed_in
 from studies.access import studies_visible_to
 from studies.design.drafts import clone_study, design_of, load_study
 from studies.design.files import dump_design, parse_design
@@ -58,7 +58,7 @@ class StudyAdmin(ScopedAdmin):
             finished=Count("participants", filter=finished)
         )
 
-    def study_of(self, request: HttpRequest, row: Any = None) -> Study | None:
+    def study_in_view(self, request: HttpRequest, row: Any = None) -> Study | None:
         return row
 
     def get_list_display(self, request: HttpRequest) -> Any:
@@ -109,7 +109,7 @@ class StudyAdmin(ScopedAdmin):
         return [f"{study}, with its previews and rehearsal" for study in objs], {}, set(), []
 
     def get_urls(self) -> list[URLPattern]:
-        views = {
+        views: dict[str, tuple[str, View]] = {
             "load": ("load/", self.load_view),
             "dump": ("<int:pk>/dump/", self.dump_view),
             "clone": ("<int:pk>/clone/", self.clone_view),

@@ -38,9 +38,9 @@ def optional(choices: Iterable[Any], empty: str = "None", **field: Any) -> forms
     return forms.ChoiceField(choices=[("", empty), *choices], required=False, **field)
 
 
-def several(choices: Iterable[Any], **field: Any) -> forms.MultipleChoiceField:
+def several(choices: Any, *, required: bool = False, **field: Any) -> forms.MultipleChoiceField:
     return forms.MultipleChoiceField(
-        choices=choices, widget=forms.CheckboxSelectMultiple, **{"required": False} | field
+        choices=choices, widget=forms.CheckboxSelectMultiple, required=required, **field
     )
 
 
@@ -189,18 +189,18 @@ class SideField(LevelsField):
 
 def field_for(name: str, setting: FieldInfo) -> forms.Field:
     """The form field for one setting of a step kind, whose own type then checks the value."""
-    kind, shared = _bare(setting.annotation), {"label": sentence(name)}
+    kind, label = _bare(setting.annotation), sentence(name)
     if get_origin(kind) is Literal:
-        return forms.ChoiceField(choices=named(get_args(kind)), required=False, **shared)
+        return forms.ChoiceField(choices=named(get_args(kind)), required=False, label=label)
     if get_origin(kind) in (tuple, list) and _bare(get_args(kind)[0]) is str:
-        return LinesField(**shared)
+        return LinesField(label=label)
     plain: dict[Any, type[forms.Field]] = {
         bool: forms.BooleanField,
         int: forms.IntegerField,
         float: forms.FloatField,
         str: forms.CharField,
     }
-    return plain.get(kind, forms.JSONField)(required=False, **shared)
+    return plain.get(kind, forms.JSONField)(required=False, label=label)
 
 
 def _bare(annotation: Any) -> Any:

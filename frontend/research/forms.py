@@ -19,8 +19,9 @@ class ActionForm(forms.Form):
     def of(cls, request: HttpRequest, action: str = "", **kwargs: Any) -> Self:
         """Bound if it was posted. On a page of several forms, each has an `action` of its own."""
         posted = request.method == "POST" and request.POST.get("action", "") == action
-        data = {"data": request.POST, "files": request.FILES} if posted else {}
-        return cls(prefix=action or None, **data, **kwargs)
+        if posted:
+            kwargs |= {"data": request.POST, "files": request.FILES}
+        return cls(prefix=action or None, **kwargs)
 
     @contextmanager
     def presenting_errors(self) -> Iterator[None]:

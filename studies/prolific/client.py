@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from itertools import count
 from time import sleep
 from typing import Any, Self, TypeVar
 from urllib.parse import quote
@@ -95,9 +94,7 @@ class Prolific:
     def submissions(self, study_id: str) -> list[Row]:
         # By id, because an arrival between two requests moves rows on to the next page.
         rows: dict[str, Row] = {}
-        for number in count(1):
-            if number > MOST_PAGES:
-                raise ProlificError(f"Prolific's list did not end after {MOST_PAGES:,} pages.")
+        for number in range(1, MOST_PAGES + 1):
             query = {"study": study_id, "page": number, "page_size": PAGE_SIZE}
             try:
                 page = _parse(_Page, self._call("GET", "submissions/", params=query))
@@ -108,6 +105,8 @@ class Prolific:
             rows |= {row.id: row for row in page.results}
             if page.is_last:
                 break
+        else:
+            raise ProlificError(f"Prolific's list did not end after {MOST_PAGES:,} pages.")
         return list(rows.values())
 
     def demographics(self, study_id: str) -> bytes:
@@ -130,7 +129,8 @@ class Prolific:
             if pause is None or not (refused or (broken and repeatable)):
                 break
             sleep(max(pause, _asked_pause(reply)))
-        raise ProlificError(self._explain(reply, repeatable), reply and reply.status_code)
+        status = None if reply is None else reply.status_code
+        raise ProlificError(self._explain(reply, repeatable), status)
 
     def _explain(self, reply: httpx.Response | None, repeatable: bool) -> str:
         if reply is None or reply.is_server_error:

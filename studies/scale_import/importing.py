@@ -85,7 +85,7 @@ def _scored(found: Found, items: list[Item], whole: Scale) -> tuple[list[Item], 
     parent = whole.name if len(ranges) == 1 else ""
     if not parent:
         found.notes.append("The items' ranges differ, so they make several scales and no total.")
-    scales = {}
+    scales: dict[tuple[str, Any], Scale] = {}
     for number, (group, bounds) in enumerate(distinct, 1):
         ending = _name(group, str(number))
         if any(scale.name.endswith(f"_{ending}") for scale in scales.values()):

@@ -60,7 +60,7 @@ def _questions(payload: Payload, shared: Counter[Any], notes: list[str]) -> Iter
     tag, text = _tag(payload), _text(payload["QuestionText"])
     if (row_settings := _row_settings(payload, notes)) is not None:
         for number, label in enumerate(_labels(payload, "Choice"), 1):
-            wording = {"text": label or text, "hint": text if label else ""}
+            wording: Payload = {"text": label or text, "hint": text if label else ""}
             if row_settings["kind"] == "differential":
                 wording = {"text": text, "labels": [end.strip() for end in label.split(":")]}
             yield Question(f"{tag}, row {number}", row_settings | wording, f"{tag}_{number}", tag)
