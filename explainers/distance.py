@@ -21,14 +21,12 @@ WORDS = HashingVectorizer(binary=True, alternate_sign=False, stop_words="english
 class WordSets:
     """Unit vectors of the words in each text, made once for each."""
 
-    def __init__(self, codec: Codec) -> None:
-        self.codec = codec
+    def __init__(self) -> None:
         self.places: dict[str, int] = {}
         self.vectors = sparse.csr_array((0, WORDS.n_features))
         self.lock = threading.Lock()
 
-    def of(self, column: int, codes: Array) -> Any:
-        values = self.codec.fields[column].values(codes)
+    def of(self, values: Array) -> Any:
         texts = [text if isinstance(text, str) else "" for text in values]
         with self.lock:
             if new := [text for text in dict.fromkeys(texts) if text not in self.places]:
@@ -44,13 +42,16 @@ class Distance:
     can be from any value. A column without a weight has weight 1.
     """
 
-    def __init__(self, words: WordSets, weights: Mapping[str, float] | None = None) -> None:
-        self.codec, self.words = words.codec, words
+    def __init__(self, codec: Codec, words: WordSets, weights: Mapping[str, float] | None) -> None:
+        self.codec, self.words = codec, words
         given = np.array([(weights or {}).get(name, 1.0) for name in self.codec.names], dtype=float)
         if not (np.isfinite(given).all() and given.min() >= 0 and given.sum() > 0):
             raise InputError("Column weights cannot be negative, and one must be above 0.")
         self.weights = given / given.sum()
         self.texts = [j for j, kind in enumerate(self.codec.kinds) if kind == "text"]
+
+    def _words(self, column: int, codes: Array) -> Any:
+        return self.words.of(self.codec.fields[column].values(codes))
 
     def _gap(self, column: int, a: Array, b: Array) -> Array:
         if self.codec.kinds[column] != "number":
@@ -64,7 +65,7 @@ class Distance:
         """Field by field, the gap between each row of `a` and the same row of `b`."""
         gaps = np.column_stack([self._gap(j, a[:, j], b[:, j]) for j in range(a.shape[1])]) * 1.0
         for j in self.texts:
-            shared = self.words.of(j, a[:, j]).multiply(self.words.of(j, b[:, j])).sum(axis=1)
+            shared = self._words(j, a[:, j]).multiply(self._words(j, b[:, j])).sum(axis=1)
             gaps[:, j] *= np.maximum(1 - shared, 0)
         return gaps
 
@@ -86,7 +87,7 @@ class Distance:
         return distances
 
     def _shared_words(self, column: int, a: Array, b: Array) -> Array:
-        ours, theirs = self.words.of(column, a[:, column]), self.words.of(column, b[:, column])
+        ours, theirs = self._words(column, a[:, column]), self._words(column, b[:, column])
         used = np.intersect1d(ours.indices, theirs.indices)
         ours, theirs = ours[:, used], theirs[:, used]
         shared = np.empty((len(a), len(b)))

@@ -1,6 +1,7 @@
 """The library's front door: every explanation of one model on one case."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -76,6 +77,7 @@ class Explainer:
         self.columns, self.codes = self.codec.names, self.codec.codes
         self.background = self.codes[sample(len(data), BACKGROUND_ROWS, seed)]
         self._backend = load_backend(backend)(self)
+        self._word_sets = WordSets()
         self._state = dict(state or {})
 
     def _complete(self, schema: Schema | None) -> Schema:
@@ -100,6 +102,11 @@ class Explainer:
         other = Explainer(**{name: getattr(self, name) for name in names.split()} | changes)
         if other.data is self.data:
             other.codec.share_codes(self.codec)
+            other._word_sets = self._word_sets
+            alike = (other.columns, other.codec.kinds) == (self.columns, self.codec.kinds)
+            if alike and other.model is self.model and other.favourable == self.favourable:
+                other.scorer = copy(self.scorer)
+                other.scorer.codec = other.codec
         return other
 
     def encode(self, rows: Rows) -> Array:
@@ -217,12 +224,8 @@ class Explainer:
         selected = self.selected(codes) if scores is None else scores >= self.threshold
         return self._adviser.protected_flips(codes, selected, self.threshold)
 
-    @cached_property
-    def _word_sets(self) -> WordSets:
-        return WordSets(self.codec)
-
     def distance(self, weights: Mapping[str, float] | None = None) -> Distance:
-        return Distance(self._word_sets, weights)
+        return Distance(self.codec, self._word_sets, weights)
 
     def compare(self, rows: Rows, others: Rows) -> pd.DataFrame:
         """Field by field, how far each row is from its counterpart: 0 if equal, at most 1."""

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -157,3 +158,10 @@ def test_a_replaced_explainer_shares_codes_met_later():
 def test_a_mistake_is_named(make, message):
     with pytest.raises(InputError, match=message):
         make(fitted("logistic"), applicants()[0])
+
+
+def test_the_manuals_example_runs():
+    manual = (Path(__file__).parents[2] / "docs" / "explainers.md").read_text()
+    names = {}
+    exec(manual.split("```python")[1].split("```")[0], names)
+    assert [record["selected"] for record in names["records"]] == [False, True] * 3
