@@ -12,6 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
+from audit.intake.patterns import matches
 from audit.intake.settings import Family
 from explainers.errors import InputError
 from explainers.schema import Column, Schema
@@ -91,7 +92,7 @@ def fit(
 
 def _varies(values: pd.Series, column: Column) -> bool:
     if column.kind == "text":
-        return bool(values.str.contains(r"\pL\pL|\d\d").any())
+        return bool(matches(values, r".*[\pL\d]{2}.*").any())
     return values.nunique(dropna=False) > 1
 
 

@@ -7,12 +7,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from audit.intake.patterns import matches, replaced
 from audit.intake.wording import quoted
 from explainers.errors import InputError
 
-# What spreadsheets, statistics programs and people write for "no value", in lower case.
+# What spreadsheets, statistics programs and people write for "no value".
 _BLANK = r"|n/?a|n\.a\.|nan|null|<na>|\\n|\?+|[-–—]+|\.|#n/[adv]|#[^\s#]+[!?]|#{3,}|#nv"
+
+
+def encoding_of(column: pd.Series) -> tuple[np.ndarray, pa.Array]:
+    """Each cell's place among a column's distinct values, and those values."""
+    encoded = pa.table({"cells": column})["cells"].combine_chunks().dictionary_encode()
+    return encoded.indices.to_numpy(), encoded.dictionary
 
 
 @dataclass(frozen=True)
@@ -25,13 +33,15 @@ class Cells:
 
     @classmethod
     def of(cls, column: pd.Series, also_blank: Collection[str] = ()) -> "Cells":
-        codes, written = pd.factorize(column)
-        return cls(str(column.name), pd.Series(written), codes, column.index, also_blank)
+        all_codes, dictionary = encoding_of(column)
+        codes, used = pd.factorize(all_codes)
+        written = pd.Series(pd.array(dictionary.take(used), dtype="string[pyarrow]"))
+        return cls(str(column.name), written, codes.astype(np.int32), column.index, also_blank)
 
     @cached_property
     def values(self) -> pd.Series:
         """The distinct values, without the spaces and invisible marks around them."""
-        text = self.written.str.replace("\0", "", regex=False)
+        text = replaced(self.written, r"\x00|\x1b\[[0-9;]*m")
         return text.str.replace("\r\n", "\n", regex=False).str.strip(" \t\r\n\xa0\u200b\ufeff")
 
     @cached_property
@@ -40,12 +50,11 @@ class Cells:
 
     @cached_property
     def blank(self) -> np.ndarray:
-        lower = self.values.str.lower()
-        declared = lower.isin([value.strip().lower() for value in self.also_blank])
-        return (lower.str.fullmatch(_BLANK) | declared).to_numpy(bool)
+        declared = self.values.str.lower().isin([text.strip().lower() for text in self.also_blank])
+        return matches(self.values, _BLANK) | declared.to_numpy(bool)
 
     def matching(self, pattern: str) -> np.ndarray:
-        return self.values.str.fullmatch(pattern, case=False).to_numpy(bool) & ~self.blank
+        return matches(self.values, pattern) & ~self.blank
 
     def share(self, chosen: np.ndarray) -> float:
         """The share of the filled cells that hold a chosen value."""

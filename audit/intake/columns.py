@@ -9,6 +9,7 @@ import pandas as pd
 from audit.intake.cells import Cells
 from audit.intake.dates import look_like_dates
 from audit.intake.numbers import Marks, Numbers
+from audit.intake.patterns import matches, replaced
 from audit.intake.settings import ColumnKind
 from audit.intake.spelling import meaning
 from audit.intake.wording import Notice, counted, listed, notice
@@ -57,8 +58,9 @@ def as_written(cells: Cells) -> pd.Series:
 
 def usual_spellings(cells: Cells) -> pd.Series:
     """For each value, the commonest of the spellings that differ only in case or spaces."""
-    tidy = cells.values.str.replace("[\\s\xa0]+", " ", regex=True).str.normalize("NFC")
-    same, _ = pd.factorize(tidy.str.lower())
+    tidy = _normalised(replaced(cells.values, r"[\s\pZ]+", " "), "NFC")
+    bare = replaced(_normalised(tidy, "NFKC").str.lower(), r"(\pL)\.$", r"\1")
+    same, _ = pd.factorize(bare)
     spelling, _ = pd.factorize(tidy)
     uses = np.bincount(spelling, weights=cells.counts)[spelling]
     by_use = np.lexsort((-uses, same))
@@ -109,6 +111,10 @@ def _read_category(cells: Cells, marks: Marks) -> Typed:
         return Typed("category", Numbers(cells).read(marks), notices=blanks)
     usual = usual_spellings(cells)
     return Typed("category", cells.spread(usual), notices=blanks + _merges(cells, usual))
+
+
+def _normalised(text: pd.Series, form: str) -> pd.Series:
+    return text if matches(text, "[[:ascii:]]*").all() else text.str.normalize(form)
 
 
 def _plain(text: pd.Series) -> pd.Series:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from audit.intake.cells import Cells
+from audit.intake.patterns import replaced
 
 _TIME = r"([ T,]+\d{1,2}:\d\d.*)?"
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -21,7 +22,7 @@ def look_like_dates(cells: Cells) -> np.ndarray:
 def read_dates(cells: Cells, order: str | None) -> pd.Series:
     """The day of each row, NaT where blank."""
     year_last = cells.matching(_YEAR_LAST + _TIME)
-    days = cells.values.str.replace(r"[ T,]+\d{1,2}:\d\d.*$", "", regex=True)
+    days = replaced(cells.values, f"{_TIME}$")
     parts = days[year_last].str.extract(r"(\d+)\D(\d+)\D(\d+)")
     if year_last.any():
         order = order or _evident_order(cells, year_last, parts[[0, 1]].astype(int))

@@ -1,12 +1,16 @@
-"""Turns CSV, TSV, spreadsheets and Parquet into grids of text."""
+"""Turns CSV, TSV, spreadsheets and Parquet into grids of text.
+
+A grid's columns are dictionary-encoded: each distinct value is held, and later read, only once.
+"""
 
 import csv
 import math
 import re
 import zipfile
 import zlib
+from codecs import BOM_UTF8
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import date, time
 from io import BytesIO, TextIOWrapper
@@ -21,11 +25,12 @@ import pyarrow.parquet as pq
 from python_calamine import CalamineError, CalamineWorkbook
 
 from audit.intake import limits
-from audit.intake.spelling import folded
+from audit.intake.spelling import heading
 from audit.intake.wording import listed
 from explainers.errors import InputError
 
 TEXT = pd.StringDtype("pyarrow")
+CELLS_AT_ONCE = 500_000
 SEPARATORS = ",;\t|"
 # In order of preference.
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -40,21 +45,26 @@ def read_delimited(
     """The cells, and what separates them."""
     encoding = encoding or _encoding(content)
     try:
-        samples = {mark: _first_rows(content, encoding, mark) for mark in SEPARATORS}
+        if encoding != "utf_8":
+            content = content.decode(encoding).encode()
+        # Fixed-width exports leave NULs behind, at which pandas would cut a cell short.
+        content = content.removeprefix(BOM_UTF8).replace(b"\0", b"")
+        samples = {mark: _first_rows(content, mark) for mark in SEPARATORS}
         separator = max(samples, key=lambda mark: _plausibility(samples[mark], expected))
         width = max(map(len, samples[separator]), default=0) or 1
         limits.check_shape(0, width)
-        grid = pd.read_csv(
+        chunks = pd.read_csv(
             BytesIO(content),
             sep=separator,
-            encoding=encoding,
             names=range(width),
             dtype=TEXT,
             na_filter=False,
             skip_blank_lines=False,
             skipinitialspace=True,
             nrows=min(limits.MOST_ROWS, limits.MOST_CELLS // width) + 1,
+            chunksize=CELLS_AT_ONCE // width,
         )
+        grid = _joined([_encoded(chunk) for chunk in chunks])
     except (UnicodeError, LookupError):
         raise InputError(
             f'The file is not text in the encoding "{encoding}". Save it as CSV UTF-8.'
@@ -103,23 +113,40 @@ def arrow_as_text(table: pa.Table) -> pd.DataFrame:
         if pa.types.is_floating(values.type):
             values = pc.if_else(pc.is_nan(values), None, values)
         if not name.startswith("__index_level_"):
-            columns[name] = pd.array(pc.fill_null(values.cast(pa.string()), ""), dtype=TEXT)
+            columns[name] = _joined_column([_dictionary(values)])
     return pd.DataFrame(columns)
+
+
+def _dictionary(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.fill_null(values.cast(pa.string()), "").dictionary_encode()
+
+
+def _encoded(text: pd.DataFrame) -> list[pa.ChunkedArray]:
+    return list(map(_dictionary, pa.Table.from_pandas(text, preserve_index=False).columns))
+
+
+def _joined(parts: list[list[pa.ChunkedArray]]) -> pd.DataFrame:
+    return pd.DataFrame(dict(enumerate(map(_joined_column, zip(*parts, strict=True)))), copy=False)
+
+
+def _joined_column(parts: Sequence[pa.ChunkedArray]) -> pd.Series:
+    whole = pa.chunked_array([chunk for part in parts for chunk in part.chunks], parts[0].type)
+    return pd.Series(pd.arrays.ArrowExtensionArray(whole.unify_dictionaries().combine_chunks()))
 
 
 def _encoding(content: bytes) -> str:
     fitting = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=math.inf)
     found = min(fitting, key=lambda match: ENCODINGS.index(match.encoding), default=None)
-    if found is None or "\0" in str(found):
+    if found is None or "\0" in str(found).partition("\n")[0]:
         raise InputError(
             "The file is not a table that Evenhand can read. Save it as CSV UTF-8, XLSX or "
             "Parquet, or name its encoding (--encoding)."
         )
-    return "utf_8_sig" if found.encoding == "utf_8" else found.encoding
+    return found.encoding
 
 
-def _first_rows(content: bytes, encoding: str, separator: str) -> list[list[str]]:
-    text = TextIOWrapper(BytesIO(content), encoding=encoding, newline="")
+def _first_rows(content: bytes, separator: str) -> list[list[str]]:
+    text = TextIOWrapper(BytesIO(content), encoding="utf-8", newline="")
     rows: list[list[str]] = []
     # Where one cell runs on and on, the rows before it are enough to judge the separator.
     with suppress(csv.Error):
@@ -133,7 +160,7 @@ def _plausibility(rows: list[list[str]], expected: Collection[str]) -> tuple[int
     """A separator is right when it sets the expected names apart and gives rows of one width."""
     widths = Counter(len(row) for row in rows if len(row) > 1)
     width, count = widths.most_common(1)[0] if widths else (1, 0)
-    return len({folded(cell) for row in rows for cell in row} & set(expected)), count, width
+    return len({heading(cell) for row in rows for cell in row} & set(expected)), count, width
 
 
 def _parsing_problem(error: str) -> str:
@@ -171,7 +198,10 @@ def _extent(sheet: bytes) -> tuple[int, int]:
 def _grid(workbook: CalamineWorkbook, name: str) -> pd.DataFrame:
     sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
     rows = sheet.to_python(skip_empty_area=False)
-    return pd.DataFrame([[_cell_text(cell) for cell in row] for row in rows], dtype=TEXT)
+    columns = (
+        pa.chunked_array([list(map(_cell_text, cells))]) for cells in zip(*rows, strict=True)
+    )
+    return _joined([list(map(_dictionary, columns))])
 
 
 def _cell_text(cell: Any) -> str:

@@ -10,6 +10,7 @@ from audit.intake import limits
 from audit.intake.cells import Cells
 from audit.intake.columns import guess_kind, usual_spellings
 from audit.intake.numbers import Marks, Numbers
+from audit.intake.patterns import replaced
 from audit.intake.settings import ColumnSettings
 from audit.intake.spelling import meaning
 from audit.intake.wording import Notice, listed, notice
@@ -75,7 +76,7 @@ def _banded(numbers: pd.Series, cuts: list[float]) -> pd.Series:
 
 
 def _categories(cells: Cells, order: list[str], most: int, what: str) -> pd.Series:
-    labels = usual_spellings(cells).str.replace(r"^(-?\d+)[.,]0{1,2}$", r"\1", regex=True)
+    labels = replaced(usual_spellings(cells), r"^(-?\d+)[.,]0{1,2}$", r"\1")
     if (count := labels.nunique()) > most:
         raise InputError(
             f'"{cells.name}" has {count:,} different values; the limit is {most:,} {what}. '

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from audit.intake.cells import Cells
+from audit.intake.patterns import matches, replaced
 from audit.intake.settings import FileSettings
 from audit.intake.tables import Table
 
@@ -40,8 +41,21 @@ class Numbers:
     @cached_property
     def bare(self) -> pd.Series:
         text = self.cells.values.str.replace("−", "-", regex=False)
-        text = text.str.replace(rf"^([+-]?)[{_UNITS}][{_SPACES}]?", r"\1", regex=True)
+        if self.cells.matching("[-.,．，]*[０-９].*").any():
+            text = text.str.normalize("NFKC")
+        if self._word:
+            text = replaced(text, f"(?i) {self._word.removesuffix('s')}s?$")
+        text = replaced(text, rf"^([+-]?)[{_UNITS}][{_SPACES}]?", r"\1")
         return text.str.rstrip(_UNITS + _SPACES)
+
+    @cached_property
+    def _word(self) -> str:
+        """A unit typed after the numbers, such as "years", if there is just one."""
+        typed = self.cells.values[self.cells.matching(r"[-+]?[\d.,]+ [a-z/]{1,12}")]
+        words = sorted(replaced(typed, ".* ").str.lower().unique())
+        # A thousand (k) or a million (m) changes the number, and is no unit.
+        is_unit = {word.removesuffix("s") for word in words} - {"k", "m"}
+        return words[-1] if len(is_unit) == 1 and words[-1].startswith(*is_unit) else ""
 
     @cached_property
     def blank(self) -> np.ndarray:
@@ -51,8 +65,7 @@ class Numbers:
     def fits(self) -> dict[str, np.ndarray]:
         """For each decimal mark, the values that are numbers when read with it."""
         return {
-            mark: self.bare.str.fullmatch(pattern).to_numpy(bool) & ~self.blank
-            for mark, pattern in _PATTERNS.items()
+            mark: matches(self.bare, pattern) & ~self.blank for mark, pattern in _PATTERNS.items()
         }
 
     @cached_property
@@ -80,9 +93,9 @@ class Numbers:
         if len(units) > 1:
             odd = self.cells.values.str.contains(units[1], regex=False).to_numpy(bool)
             raise self.cells.problem(odd, f"is in {units[1]}, and others in {units[0]}. Use one.")
-        return "".join(units)
+        return "".join(units) or self._word
 
-    def read(self, marks: Marks) -> pd.Series:
+    def read(self, marks: Marks | None = None) -> pd.Series:
         """A number for each row."""
         if self.stray.any():
             raise self.cells.problem(
@@ -90,8 +103,8 @@ class Numbers:
                 "is not a number, though the column holds numbers. Correct it, declare it blank "
                 "(--blank), or make the column a category (--category).",
             )
-        mark = self._decimal_mark(marks)
-        text = self.bare.str.replace(f"[{_other(mark)}{_SPACES}]", "", regex=True)
+        mark = self._decimal_mark(marks or Marks())
+        text = replaced(self.bare, f"[{_other(mark)}{_SPACES}]")
         text = text.str.replace(",", ".", regex=False).str.lstrip("+").where(self.valid)
         numbers = text.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
         whole = (numbers == np.round(numbers)).all() and (np.abs(numbers) < 2**53).all()
@@ -106,7 +119,7 @@ class Numbers:
             )
         if mark := evident[0] if evident else marks.decimal:
             return mark
-        doubtful = self.valid & self.bare.str.contains(f"[{marks.doubtful}]").to_numpy(bool)
+        doubtful = self.valid & matches(self.bare, f".*[{marks.doubtful}].*")
         if doubtful.any():
             raise self.cells.problem(
                 doubtful,

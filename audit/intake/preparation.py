@@ -48,7 +48,7 @@ def prepare(
 ) -> Prepared:
     """`inputs` are the columns that a supplied model reads."""
     inputs = inputs or {}
-    cells, settings = match_columns(table.cells, settings, inputs)
+    cells, settings = match_columns(table.grid, settings, inputs)
     columns = _columns(cells, settings)
     marks = file_marks(table, columns.values(), settings)
     selection = select(columns, settings, marks)
@@ -157,6 +157,13 @@ def _ids(
     return ids, notices
 
 
+def _codes(cells: Cells, column: Typed) -> np.ndarray:
+    """A number for each row, the same where the typed values are."""
+    one_row_each = np.empty(len(cells.written), dtype=np.int64)
+    one_row_each[cells.codes] = np.arange(len(cells.codes))
+    return pd.factorize(column.values.take(one_row_each))[0].astype(np.int32)[cells.codes]
+
+
 def _families(
     columns: dict[str, Cells],
     typed: dict[str, Typed],
@@ -165,7 +172,7 @@ def _families(
     ids: pd.Series,
 ) -> tuple[np.ndarray, list[Notice]]:
     """Rows are one family when they share an id, or are the same but for ids and outcomes."""
-    codes = {name: pd.factorize(column.values)[0] for name, column in typed.items()}
+    codes = {name: _codes(columns[name], column) for name, column in typed.items()}
     keys = screening.row_keys(list(codes.values()))
     notices = []
     if screening.repeats(keys) and not screening.repeat_by_chance(list(codes.values()), keys):

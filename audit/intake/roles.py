@@ -8,7 +8,7 @@ import pandas as pd
 
 from audit.intake import limits
 from audit.intake.settings import AuditSettings
-from audit.intake.spelling import folded
+from audit.intake.spelling import heading
 from audit.intake.wording import listed, quoted
 from explainers.errors import InputError
 
@@ -46,7 +46,7 @@ def not_features(settings: AuditSettings) -> set[str]:
 def _find(name: str, header: list[str], who: str) -> str:
     if name in header:
         return name
-    alike = [column for column in header if folded(column) == folded(name)]
+    alike = [column for column in header if heading(column) == heading(name)]
     if len(alike) == 1:
         return alike[0]
     close = get_close_matches(name, header, n=1)

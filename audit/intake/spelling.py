@@ -13,9 +13,14 @@ def folded(text: str) -> str:
     return " ".join(visible.casefold().split())
 
 
+def heading(name: str) -> str:
+    """The same for the column names "Test score" and "test_score"."""
+    return folded(name.replace("_", " "))
+
+
 def meaning(value: object) -> str:
     """The same for "Hired " and "hired", for 2 and "2.0", and for 1, True and "yes"."""
-    text = folded(str(value))
+    text = re.sub(r"(?<=[^\W\d])\.$", "", folded(str(value)))
     if whole := _WHOLE.fullmatch(text):
         return whole[1]
     return _TRUTHS.get(text, text)

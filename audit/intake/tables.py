@@ -9,28 +9,36 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from audit.intake import formats, limits
+from audit.intake.cells import encoding_of
 from audit.intake.settings import FileSettings
-from audit.intake.spelling import folded
+from audit.intake.spelling import folded, heading
 from audit.intake.wording import Notice, listed, notice, quoted
 from explainers.errors import InputError
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _TOTAL = re.compile(r"(grand )?totals?\b|sum\b")
+_UNIT = re.compile(r"[$€£¥%]|[(\[]\D*[)\]]|years?|yrs|months?|days?|hours?|points|usd|eur|gbp")
 _MOST_FOOTER_ROWS = 10
 
 
 @dataclass(frozen=True)
 class Table:
-    """`cells` holds text, "" where blank. Its index is the row number that a spreadsheet shows."""
+    """Text, "" where blank. The index is the row number that a spreadsheet shows."""
 
-    cells: pd.DataFrame
+    grid: pd.DataFrame
     sheets: list[str] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
     separator: str = ""
     # In Parquet or a data frame, 1.234 is beyond doubt.
     typed: bool = False
+
+    @property
+    def cells(self) -> pd.DataFrame:
+        """The grid with plain columns of text, which take several times its memory."""
+        return self.grid.astype(pd.ArrowDtype(pa.string())).astype(formats.TEXT)
 
 
 def read_table(
@@ -43,9 +51,9 @@ def read_table(
     """Read CSV, TSV, a workbook or Parquet. `expected` column names help to find the header."""
     settings = settings or FileSettings()
     limits.check_size(name, len(content))
-    if not content.strip():
+    if not content or content.isspace():
         raise InputError(f"{name} is empty. It needs a header row, and rows below it.")
-    wanted = {folded(column) for column in expected}
+    wanted = {heading(column) for column in expected}
     if content.startswith(b"PAR1"):
         table = _typed_table(formats.read_parquet(content))
     elif content.startswith(_WORKBOOKS):
@@ -55,7 +63,7 @@ def read_table(
     else:
         grid, separator = formats.read_delimited(content, settings.encoding, wanted)
         table = replace(_table_in(grid, settings.header_row, wanted), separator=separator)
-    if table.cells.empty:
+    if table.grid.empty:
         raise InputError(f"{name} is empty: it has no rows below a header.")
     return table
 
@@ -80,7 +88,7 @@ def _chosen_sheet(sheets: dict[str, pd.DataFrame], wanted: set[str]) -> pd.DataF
 def _matches(grid: pd.DataFrame, wanted: set[str]) -> list[int]:
     """How many of the wanted names each of the first rows holds."""
     rows = grid.head(formats.SAMPLE_ROWS).to_numpy()
-    return [len(wanted.intersection(map(folded, row))) for row in rows]
+    return [len(wanted.intersection(map(heading, row))) for row in rows]
 
 
 def _table_in(grid: pd.DataFrame, header_row: int | None, wanted: set[str]) -> Table:
@@ -92,18 +100,25 @@ def _table_in(grid: pd.DataFrame, header_row: int | None, wanted: set[str]) -> T
     if header_row not in grid.index or not filled.loc[header_row].any():
         raise InputError(f"Row {header_row} is empty, so it cannot be the header.")
     header = grid.loc[header_row]
-    is_data = filled.any(axis=1) & (grid.index > header_row) & ~_repeats(grid, header)
-    footer = _footer(grid[is_data].tail(_MOST_FOOTER_ROWS), int(filled.loc[header_row].sum()))
-    is_data.loc[footer] = False
+    is_data = filled.any(axis=1) & (grid.index > header_row) & ~_repeats(grid, header_row)
+    numbers = grid.index[is_data]
+    asides = [
+        *(number for number in numbers[:1] if _holds_units(grid.loc[number])),
+        *_footer(grid.loc[numbers[-_MOST_FOOTER_ROWS:]], int(filled.loc[header_row].sum())),
+    ]
+    is_data.loc[asides] = False
     used = filled[is_data].any() | filled.loc[header_row]
     _check_no_overflow(filled[is_data], filled.loc[header_row])
     cells = grid.loc[is_data, used].set_axis(_names(header[used].tolist()), axis=1)
-    message = "Row {} looks like a total or a note below the table, so it was not read."
-    return Table(cells, notices=[notice("footer", None, message.format(row)) for row in footer])
+    message = "Row {} looks like a total, a note or a row of units, so it was not read."
+    return Table(cells, notices=[notice("aside", None, message.format(row)) for row in asides])
 
 
 def _filled(grid: pd.DataFrame) -> pd.DataFrame:
-    columns = {name: (cells.str.strip() != "").to_numpy(bool) for name, cells in grid.items()}
+    columns = {}
+    for name, cells in grid.items():
+        codes, values = encoding_of(cells)
+        columns[name] = np.asarray(pc.not_equal(pc.utf8_trim_whitespace(values), ""))[codes]
     return pd.DataFrame(columns, index=grid.index)
 
 
@@ -118,16 +133,26 @@ def _header_row(grid: pd.DataFrame, filled: pd.DataFrame, wanted: set[str]) -> i
     return int((widths >= math.ceil(0.7 * usual)).idxmax())
 
 
-def _repeats(grid: pd.DataFrame, header: pd.Series) -> np.ndarray:
+def _repeats(grid: pd.DataFrame, header_row: int) -> np.ndarray:
     """The header comes again where exports were pasted together."""
-    return np.logical_and.reduce([(grid[at] == name).to_numpy(bool) for at, name in header.items()])
+    at = grid.index.get_loc(header_row)
+    codes = (encoding_of(cells)[0] for _, cells in grid.items())
+    return np.logical_and.reduce([column == column[at] for column in codes])
+
+
+def _holds_units(row: pd.Series) -> bool:
+    cells = [text for text in map(folded, row) if text.strip("-")]
+    return bool(cells) and all(map(_UNIT.fullmatch, cells))
 
 
 def _footer(last_rows: pd.DataFrame, width: int) -> list[int]:
     footer: list[int] = []
     for number, row in last_rows.iloc[:0:-1].iterrows():
         cells = [text for text in map(folded, row) if text]
-        is_note = len(cells) == 1 and width > 2 and bool(folded(row.iloc[0])) and " " in cells[0]
+        if not cells:
+            break
+        # A lone id is a candidate about whom nothing is known, and not a note.
+        is_note = len(cells) == 1 and width > 2 and not re.fullmatch(r"[\w.-]+", cells[0])
         is_total = _TOTAL.match(cells[0]) and not any(map(str.isalpha, "".join(cells[1:])))
         if not (is_note or is_total):
             break

@@ -71,14 +71,14 @@ def preview(upload: Upload, settings: FileSettings | None = None) -> dict[str, A
     settings = settings or FileSettings()
     content, model = upload_contents(upload)
     table = read_table(content, upload.file_name, settings)
-    columns = [Cells.of(column, settings.blank) for _, column in table.cells.items()]
+    columns = [Cells.of(column, settings.blank) for _, column in table.grid.items()]
     marks = file_marks(table, columns, settings)
     return {
-        "rows": len(table.cells),
+        "rows": len(table.grid),
         "sheets": table.sheets,
         "model_columns": [] if model is None else _model_columns(model, upload.model_name),
         "columns": _with_single_roles([_column(cells, marks) for cells in columns]),
-        "head": table.cells.head(10).to_numpy().tolist(),
+        "head": table.grid.head(10).to_numpy().tolist(),
     }
 
 

@@ -45,6 +45,8 @@ SAVED = {
     "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()).encode(),
     "spaced header": CLEAN.replace("id,name,", " id , name ,").encode(),
     "pasted together": CLEAN.replace("008", "id,name,hired\n008").encode(),
+    "units": CLEAN.replace("hired\n", "hired\n,-,(yes/no)\n").encode(),
+    "fixed width": CLEAN.replace("008", "008\0\0").encode(),
     "total": f"{CLEAN}Total,,1\n".encode(),
     "workbook": workbook(Notes=[["Read me"]], People=[["Applicants"], [], *ROWS]),
     "parquet": pd.DataFrame(CELLS, index=[5, 9]).to_parquet(),

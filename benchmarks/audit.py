@@ -1,0 +1,82 @@
+"""Times whole audits through the command, as a user runs them.
+
+    uv run python benchmarks/audit.py                  every case below
+    uv run python benchmarks/audit.py table:10000 ...  some of them, at any size
+
+Memory is the peak of all the command's processes together (proportional set size, on Linux).
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pandas as pd
+
+from audit.bundled import job
+from audit.bundled.applicants import generate
+
+CASES = {
+    "table": "--ignore cv --train boosting",
+    "cv": "--text cv --train boosting",
+    "decisions": "--by district",
+}
+DEFAULT = ["table:10000", "cv:10000", "table:100000", "decisions:1000000"]
+COMMON = f"--decision {job.DECISION} --id {job.ID} --protected gender ethnicity age"
+MOST_GENERATED = 100_000
+
+
+def write_applicants(path: Path, case: str, size: int) -> None:
+    frame = generate(min(size, MOST_GENERATED), seed=7)
+    if case == "decisions":
+        frame = frame.drop(columns="cv")
+    if size > MOST_GENERATED:
+        frame = pd.concat([frame] * -(-size // MOST_GENERATED)).head(size)
+        frame[job.ID] = [f"A{number:07}" for number in range(size)]
+    frame.to_csv(path, index=False)
+
+
+def memory(pid: int) -> int:
+    """The bytes that a process and its children hold."""
+    with suppress(OSError, StopIteration):
+        lines = Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()
+        own = next(int(line.split()[1]) * 1024 for line in lines if line.startswith("Pss:"))
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        return own + sum(memory(int(child)) for child in children)
+    return 0
+
+
+def measure(case: str, size: int, folder: Path) -> str:
+    write_applicants(folder / "applicants.csv", case, size)
+    options = f"audit applicants.csv --out out {COMMON} {CASES[case]}".split()
+    before, start, peak = os.times(), time.perf_counter(), 0
+    with (folder / "log").open("w") as log:
+        process = subprocess.Popen(evenhand(*options), cwd=folder, stdout=log, stderr=log)
+        while process.poll() is None:
+            peak = max(peak, memory(process.pid))
+            time.sleep(0.1)
+    if process.returncode:
+        sys.exit((folder / "log").read_text())
+    wall, after = time.perf_counter() - start, os.times()
+    cpu = sum(after[2:4]) - sum(before[2:4])
+    return f"{case:10} {size:>9,} rows {wall:6.1f} s {cpu:6.1f} s CPU {peak / 1e6:5.0f} MB"
+
+
+def evenhand(*arguments: str) -> list[str]:
+    return [sys.executable, "-m", "evenhand", *arguments]
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(EVENHAND_HOME=f"{folder}/home", DATABASE_URL="", REDIS_URL="")
+        subprocess.run(evenhand("migrate", "-v0"), check=True)
+        for wanted in sys.argv[1:] or DEFAULT:
+            case, size = wanted.split(":")
+            print(measure(case, int(size), Path(folder)), flush=True)
+
+
+if __name__ == "__main__":
+    main()
