@@ -9,8 +9,9 @@ from audit.models import Classifier
 from audit.runs import scorecard_results as results
 from audit.runs.data import RunData, open_run
 from audit.runs.fairness_results import PROXIES
+from audit.runs.scorecard_similarity import result_section
 from explainers.quality.bench import Bench
-from explainers.quality.scorecard import Scorecard, joined
+from explainers.quality.scorecard import BASELINE_SAMPLE, SAMPLE, Scorecard, joined
 from explainers.quality.similarity import Similarity
 
 # The scorecard waits for the fairness jobs, which find the proxies.
@@ -35,7 +36,9 @@ def summary(data: RunData) -> dict[str, Any] | None:
 def score_chunk(run_id: int, chunk: int) -> None:
     data = open_run(run_id)
     positions = np.arange(data.size)[chunk * results.CHUNK_SIZE :][: results.CHUNK_SIZE]
-    scores = _scorecard(data, Similarity(), positions).own_scores(positions)
+    card = Scorecard(_bench(data, Similarity()))
+    card.remember(positions, data.records(positions))
+    scores = card.own_scores(positions)
     data.save_section(
         results.own_section(chunk),
         {name: np.where(np.isnan(s), None, s.round(4)).tolist() for name, s in scores.items()},
@@ -45,20 +48,33 @@ def score_chunk(run_id: int, chunk: int) -> None:
 def complete(run_id: int) -> None:
     data = open_run(run_id)
     own = joined([data.section(results.own_section(chunk)) for chunk in _chunks(data)])
-    data.save_section(results.SECTION, _scorecard(data, Similarity()).complete(own=own))
+    card = _on_sample(data, Similarity(), SAMPLE)
+    data.save_section(results.SECTION, card.complete(own=own))
+
+
+def vary(run_id: int, key: str, weights: dict[str, float], radius: float | None) -> None:
+    """Someone is waiting for this one, so even its headline measures take a sample."""
+    data = open_run(run_id)
+    card = _on_sample(data, Similarity(weights, radius), BASELINE_SAMPLE)
+    data.save_section(result_section(key), card.complete(card.bench.sample(BASELINE_SAMPLE)))
 
 
 def _chunks(data: RunData) -> range:
     return range(-(-data.size // results.CHUNK_SIZE))
 
 
-def _scorecard(
-    data: RunData, similarity: Similarity, positions: np.ndarray | None = None
-) -> Scorecard:
-    """A scorecard that knows the stored explanations of `positions`, or else of its samples."""
+def _on_sample(data: RunData, similarity: Similarity, size: int) -> Scorecard:
+    """A scorecard that knows the stored explanations of its pool and of a sample."""
+    card = Scorecard(_bench(data, similarity))
+    known = np.union1d(card.bench.pool, card.bench.sample(size))
+    card.remember(known, data.records(known))
+    return card
+
+
+def _bench(data: RunData, similarity: Similarity) -> Bench:
     assert data.classifier is not None
     proxies = (data.section(PROXIES) or {}).get("proxies", [])
-    bench = Bench(
+    return Bench(
         data.explainer,
         similarity=similarity,
         groups=data.groups,
@@ -67,7 +83,3 @@ def _scorecard(
         retrainable=data.can_refit or data.classifier.origin == Classifier.Origin.BUNDLED,
         probabilities=data.probabilities,
     )
-    card = Scorecard(bench)
-    known = np.union1d(bench.pool, card.sample.positions) if positions is None else positions
-    card.remember(known, data.records(known))
-    return card

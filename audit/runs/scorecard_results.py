@@ -14,42 +14,27 @@ if TYPE_CHECKING:
 
 SECTION = "scorecard"
 CHUNK_SIZE = 5000
+_DESCRIPTION = ("kind", "key", "title", "definition")
 
 
 def own_section(chunk: int) -> str:
     return f"{SECTION}-candidates-{chunk:04}"
 
 
-def scorecard(run: Run) -> dict[str, Any] | None:
-    """None for a run without a classifier."""
+def scorecard(run: Run) -> dict[str, Any]:
+    """Of a finished run that has a classifier."""
     return load_section(run, SECTION)
 
 
 def headline(run: Run) -> dict[str, dict[str, Any]] | None:
-    """`quality` in audit.json: by kind, then by metric."""
-    card = scorecard(run)
-    if card is None:
+    """`quality` in audit.json: by kind, then by metric. None for a run without a classifier."""
+    if run.classifier_id is None:
         return None
-    shown = (
-        "value",
-        "interval",
-        "baseline",
-        "baseline_interval",
-        "better",
-        "lead",
-        "verdict",
-        "scored",
-        "undefined",
-        "reason",
-    )
-    return {
-        kind: {
-            m["key"]: {name: m[name] for name in shown}
-            for m in card["metrics"]
-            if m["kind"] == kind
-        }
-        for kind in KINDS
-    }
+    found: dict[str, dict[str, Any]] = {kind: {} for kind in KINDS}
+    for metric in scorecard(run)["metrics"]:
+        figures = {name: value for name, value in metric.items() if name not in _DESCRIPTION}
+        found[metric["kind"]][metric["key"]] = figures
+    return found
 
 
 def own_quality(

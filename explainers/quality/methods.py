@@ -28,7 +28,7 @@ def explain(explainer: Explainer, kind: Kind, positions: Array) -> Array:
     if kind == "relevance":
         return explainer.relevance(rows).values.to_numpy()
     if kind == "counterfactual":
-        found = explainer.counterfactuals(rows)
+        found = explainer.counterfactuals(explainer.data.iloc[positions])
         return _changed(explainer, rows, [advice[0] if advice else None for advice in found])
     return _positions(explainer, explainer.prototypes(rows, [explainer.ids[p] for p in positions]))
 

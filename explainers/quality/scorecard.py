@@ -86,6 +86,7 @@ class Scorecard:
         return {
             "candidates": len(positions),
             "sample": len(self.sample),
+            "baseline_sample": min(len(positions), BASELINE_SAMPLE),
             "backend": bench.explainer.backend,
             "metrics": [
                 *(self._headline(metric, own, selected) for metric in self.headlines),

@@ -1,7 +1,7 @@
 from django.urls import path
 from drf_spectacular.views import SpectacularAPIView
 
-from frontend.api import audits, fairness
+from frontend.api import audits, fairness, scorecard
 from frontend.api.index import index
 
 app_name = "api"
@@ -10,4 +10,5 @@ urlpatterns = [
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     *audits.urlpatterns,
     *fairness.urlpatterns,
+    *scorecard.urlpatterns,
 ]

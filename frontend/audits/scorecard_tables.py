@@ -1,0 +1,141 @@
+"""A scorecard's figures, arranged and put into words for the page and the report."""
+
+from typing import Any
+
+from audit.fairness.naming import Names
+from explainers.quality.declarations import HEADLINES, KINDS, PROPERTIES
+from frontend.templatetags.figures import number, percent
+
+Card = dict[str, Any]
+
+SENTENCES = {
+    ("relevance", "fidelity"): (
+        "What the bars say and what the model does when fields are removed have a correlation "
+        "of {}."
+    ),
+    ("relevance", "stability"): "Similar candidates are given {} of the same main reasons.",
+    ("counterfactual", "fidelity"): (
+        "The advice still works {} of the time if the candidate's other details shift a little."
+    ),
+    ("counterfactual", "stability"): "Similar candidates are advised {} of the same changes.",
+    ("prototype", "fidelity"): (
+        "To the model, the nearest profile is more like the candidate than a random person is "
+        "{} of the time."
+    ),
+    ("prototype", "stability"): "Similar candidates are shown {} of the same profiles.",
+    **{
+        (kind, "coverage"): "After 20 explanations you would predict this model {} of the time."
+        for kind in KINDS
+    },
+}
+VERDICTS = {
+    "better": ("Beats the baseline", "good"),
+    "unclear": ("No clear lead", "caution"),
+    "worse": ("Below the baseline", "bad"),
+}
+BASELINES = {"random": "Random explanations", "none": "Without explanations"}
+
+
+def by_name(card: Card) -> dict[tuple[str, str], dict[str, Any]]:
+    return {(metric["kind"], metric["key"]): _shown(metric) for metric in card["metrics"]}
+
+
+def _shown(metric: dict[str, Any]) -> dict[str, Any]:
+    words, tone = VERDICTS.get(metric["verdict"], ("", "neutral"))
+    return metric | {"kind_label": KINDS[metric["kind"]], "words": words, "tone": tone}
+
+
+def headlines(card: Card) -> list[dict[str, Any]]:
+    metrics = by_name(card)
+    return [
+        {"label": label, "measures": [_headline(metrics[kind, key]) for key in HEADLINES]}
+        for kind, label in KINDS.items()
+    ]
+
+
+def _headline(metric: dict[str, Any]) -> dict[str, Any]:
+    name = metric["kind"], metric["key"]
+    written = number if name == ("relevance", "fidelity") else percent
+    defined = metric["value"] is not None
+    return metric | {
+        "figure": written(metric["value"]),
+        "sentence": SENTENCES[name].format(written(metric["value"]))
+        if defined
+        else metric["reason"],
+        "range": " to ".join(map(written, metric["interval"] or ())),
+        "rival": BASELINES.get(metric["baseline_is"]),
+        "rival_figure": written(metric["baseline"]),
+        "bar": round(100 * max(metric["value"] or 0, 0)),
+        "mark": round(100 * max(metric["baseline"] or 0, 0)),
+    }
+
+
+def properties(card: Card) -> list[dict[str, Any]]:
+    """The twelve properties, each with its metrics by kind and a count of their verdicts."""
+    metrics = sorted(by_name(card).values(), key=lambda metric: list(KINDS).index(metric["kind"]))
+    found = []
+    for name, question in PROPERTIES.items():
+        own = [metric for metric in metrics if metric["property"] == name]
+        verdicts = [metric["verdict"] for metric in own if metric["verdict"]]
+        found.append(
+            {
+                "name": name,
+                "question": question,
+                "metrics": own,
+                "judged": len(verdicts),
+                "ahead": verdicts.count("better"),
+                "worse": verdicts.count("worse"),
+            }
+        )
+    return found
+
+
+def groups(card: Card, names: Names) -> dict[str, Any]:
+    """A table for each kind of explanation, and the gaps that are clearly to a group's harm."""
+    rows = [row | {"label": _group_label(row["group"], names)} for row in card["groups"]]
+    tables = [
+        {
+            "label": label,
+            "rows": [
+                row | {"measures": [m for m in row["measures"] if m["kind"] == kind]}
+                for row in rows
+            ],
+        }
+        for kind, label in KINDS.items()
+    ]
+    worse = [
+        measure | {"label": row["label"], "kind_label": KINDS[measure["kind"]]}
+        for row in rows
+        for measure in row["measures"]
+        if measure["worse"]
+    ]
+    return {"group_tables": tables, "worse": sorted(worse, key=lambda m: m["gap"]["value"])}
+
+
+def _group_label(group: dict[str, str], names: Names) -> str:
+    return ", ".join(f"{names.label(c)}: {names.value(c, value)}" for c, value in group.items())
+
+
+def comparison(one: Card, other: Card) -> list[dict[str, Any]]:
+    """Two scorecards' metrics side by side. One leads where their intervals do not overlap."""
+    ours, theirs = by_name(one), by_name(other)
+    return [
+        {
+            "label": label,
+            "rows": [
+                {"sides": (metric, theirs[name]), "ahead": _ahead(metric, theirs[name])}
+                for name, metric in ours.items()
+                if metric["kind"] == kind and name in theirs
+            ],
+        }
+        for kind, label in KINDS.items()
+    ]
+
+
+def _ahead(one: dict[str, Any], other: dict[str, Any]) -> int | None:
+    """1 or 2 for the better side."""
+    if one["better"] == "neither" or not (one["interval"] and other["interval"]):
+        return None
+    if one["interval"][0] <= other["interval"][1] and other["interval"][0] <= one["interval"][1]:
+        return None
+    return 1 if (one["value"] > other["value"]) == (one["better"] == "higher") else 2
