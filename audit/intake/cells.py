@@ -1,6 +1,5 @@
 """One column's cells. All reading is done on its distinct values, once each."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from audit.intake.patterns import matches, replaced
+from audit.intake.settings import FileSettings
 from audit.intake.wording import quoted
 from explainers.errors import InputError
 
@@ -29,14 +29,20 @@ class Cells:
     written: pd.Series
     codes: np.ndarray
     rows: pd.Index
-    also_blank: Collection[str] = ()
+    settings: FileSettings
 
     @classmethod
-    def of(cls, column: pd.Series, also_blank: Collection[str] = ()) -> "Cells":
+    def of(cls, column: pd.Series, settings: FileSettings | None = None) -> "Cells":
         all_codes, dictionary = encoding_of(column)
         codes, used = pd.factorize(all_codes)
         written = pd.Series(pd.array(dictionary.take(used), dtype="string[pyarrow]"))
-        return cls(str(column.name), written, codes.astype(np.int32), column.index, also_blank)
+        return cls(
+            str(column.name),
+            written,
+            codes.astype(np.int32),
+            column.index,
+            settings or FileSettings(),
+        )
 
     @cached_property
     def values(self) -> pd.Series:
@@ -50,8 +56,13 @@ class Cells:
 
     @cached_property
     def blank(self) -> np.ndarray:
-        declared = self.values.str.lower().isin([text.strip().lower() for text in self.also_blank])
-        return matches(self.values, _BLANK) | declared.to_numpy(bool)
+        blank = matches(self.values, _BLANK) | self.among(self.settings.blank)
+        return blank & ~self.among(self.settings.not_blank)
+
+    def among(self, values: list[str]) -> np.ndarray:
+        return (
+            self.values.str.lower().isin([text.strip().lower() for text in values]).to_numpy(bool)
+        )
 
     def matching(self, pattern: str) -> np.ndarray:
         return matches(self.values, pattern) & ~self.blank

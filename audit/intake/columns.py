@@ -11,7 +11,7 @@ from audit.intake.dates import look_like_dates
 from audit.intake.numbers import Marks, Numbers
 from audit.intake.patterns import matches, replaced
 from audit.intake.settings import ColumnKind
-from audit.intake.spelling import meaning
+from audit.intake.spelling import header_words, meaning
 from audit.intake.wording import Notice, counted, listed, notice
 
 # With this share of numbers and this many different ones, the other values are slips.
@@ -30,7 +30,8 @@ class Typed:
 
 def guess_kind(cells: Cells) -> ColumnKind:
     numbers = Numbers(cells)
-    if numbers.valid.any() and not numbers.are_codes:
+    is_code = numbers.are_codes or header_words(cells.name).endswith((" id", " code"))
+    if numbers.valid.any() and not is_code:
         mostly = cells.share(~numbers.stray) >= _MOSTLY and numbers.valid.sum() >= _MANY_NUMBERS
         if mostly or not numbers.stray.any():
             return "number"

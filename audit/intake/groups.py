@@ -12,14 +12,13 @@ from audit.intake.columns import guess_kind, usual_spellings
 from audit.intake.numbers import Marks, Numbers
 from audit.intake.patterns import replaced
 from audit.intake.settings import ColumnSettings
-from audit.intake.spelling import meaning
+from audit.intake.spelling import header_words, meaning
 from audit.intake.wording import Notice, listed, notice
 from explainers.errors import InputError
 
 # The age from which the US Age Discrimination in Employment Act protects.
 PROTECTED_AGE = 40
 _MOST_CODES = 12
-_AGE = re.compile(r"(?<![a-z])age(?![a-z])", re.IGNORECASE)
 
 
 def read_groups(
@@ -36,7 +35,7 @@ def read_groups(
                 'For others, give the column "bands" in the schema.'
             )
             return bands, [notice("bands", cells.name, message)]
-    return _categories(cells, column.order, limits.MOST_GROUPS, "groups"), []
+    return _categories(cells, column.order, limits.MOST_GROUPS, "groups"), _undeclared(cells)
 
 
 def read_strata(cells: Cells, column: ColumnSettings) -> pd.Series:
@@ -58,10 +57,19 @@ def resolve_reference(reference: dict[str, str], groups: pd.DataFrame) -> dict[s
     return resolved
 
 
+def _undeclared(cells: Cells) -> list[Notice]:
+    withheld = cells.matching("unknown|undisclosed|prefer not.*|declined?.*|not (stated|specified)")
+    message = (
+        f'In "{cells.name}", {listed(cells.values[withheld], 5)} counts as a group. To count these '
+        "people as unknown instead, declare the value blank (--blank)."
+    )
+    return [notice("groups", cells.name, message)] if withheld.any() else []
+
+
 def _default_cut(name: str, numbers: pd.Series) -> float | None:
     """None when the numbers are codes for groups, such as 1 and 2."""
     few = numbers.nunique() <= _MOST_CODES
-    if _AGE.search(name) and (not few or numbers.max() > _MOST_CODES + 3):
+    if "age" in header_words(name).split() and (not few or numbers.max() > _MOST_CODES + 3):
         return PROTECTED_AGE
     if few:
         return None

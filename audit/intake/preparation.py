@@ -12,7 +12,7 @@ from audit.intake.columns import Typed, as_written
 from audit.intake.features import ModelInput, describe, type_columns
 from audit.intake.groups import read_groups, read_strata, resolve_reference
 from audit.intake.numbers import Marks, file_marks
-from audit.intake.roles import match_columns
+from audit.intake.roles import match_columns, not_features
 from audit.intake.selection import Selection, select
 from audit.intake.settings import AuditSettings
 from audit.intake.tables import Table
@@ -63,6 +63,8 @@ def prepare(
     outcomes = {name: values[selection.audited] for name, values in selection.outcomes.items()}
     suspects = _suspects(typed, schema, settings, outcomes.get("recorded"), inputs)
     kept_out = {str(suspect["column"]): suspect["kind"] for suspect in suspects}
+    # A supplied model may read a column that a model trained here must not.
+    kept_out |= dict.fromkeys(not_features(settings) & set(inputs), "ignored")
     ids, id_notices = _ids(columns, settings, selection.audited)
     family, repeat_notices = _families(columns, typed, settings, kept_out, ids)
     return Prepared(
@@ -89,7 +91,7 @@ def prepare(
 
 
 def _columns(cells: pd.DataFrame, settings: AuditSettings) -> dict[str, Cells]:
-    return {name: Cells.of(column, settings.blank) for name, column in cells.items()}
+    return {name: Cells.of(column, settings) for name, column in cells.items()}
 
 
 def _groups(

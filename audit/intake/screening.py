@@ -6,15 +6,18 @@ import numpy as np
 import pandas as pd
 
 from audit.intake.columns import Typed
+from audit.intake.spelling import header_words
 from audit.intake.wording import Notice, notice
 
-_ID = re.compile(r"\b(id|uuid|guid|rownames|unnamed|ssn)\b|^(index|row|key|ref|reference)$")
+_ID = re.compile(r"\b(id|uuid|guid|rownames|unnamed|ssn)\b")
+_NUMBERED = re.compile(r"\b(no|nr|num|number|index|row|key|ref|applicant|application|candidate)$")
 _PERSON = r"(first|last|middle|given|family|full|fore|sur|maiden|candidate|applicant|employee)"
 _NAME = re.compile(rf"^({_PERSON} ?)*name$|^(e ?mail( address)?|(tele)?phone( number)?)$")
 _AFTERMATH = re.compile(r"\b(outcome|status|decision|offer|hired?|reject\w*|disposition|start)\b")
 
 _SAMPLE = 20_000
 _FEW_VALUES = 10
+_MOST_CODES = 50
 _FEWEST_OF_AN_OUTCOME = 10
 # A real criterion rarely separates the outcomes this well (AUC) on its own.
 _LEAKING_NUMBER, _LEAKING_CATEGORY, _LEAKING_WITH_TELLING_NAME = 0.99, 0.94, 0.8
@@ -49,21 +52,16 @@ def is_name(name: str) -> bool:
 
 def is_id(name: str, column: Typed) -> bool:
     values = column.values.dropna()
-    distinct = values.nunique()
-    if _ID.search(header_words(name)) and distinct > 2:
+    distinct, words = values.nunique(), header_words(name)
+    # A job's id, which many rows share, is an ordinary category.
+    if _ID.search(words) and distinct > min(_MOST_CODES, len(values) / 2):
         return True
-    if len(values) < 20:
+    if len(values) < 20 or distinct <= 0.8 * len(values):
         return False
     if column.kind == "number":
-        counts_up = values.is_monotonic_increasing or np.ptp(values) == distinct - 1
-        return values.dtype.kind == "i" and distinct >= 0.9 * len(values) and bool(counts_up)
-    return column.kind == "category" and distinct > 0.8 * len(values)
-
-
-def header_words(name: str) -> str:
-    """candidateID and Candidate_id both give "candidate id"."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
+        counts_up = np.ptp(values) < 1.1 * distinct
+        return values.dtype.kind == "i" and bool(counts_up or _NUMBERED.search(words))
+    return column.kind == "category"
 
 
 def row_keys(codes: list[np.ndarray]) -> np.ndarray:

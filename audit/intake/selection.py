@@ -121,7 +121,7 @@ def _read_truth(selection: Selection, cells: Cells, settings: AuditSettings) -> 
         statuses = read_statuses(cells, settings.qualified, [], "--qualified")
     except InputError:
         # The truth is often written in the decision's own words.
-        held = cells.values.str.lower().isin([value.lower() for value in settings.favourable])
+        held = cells.among(settings.favourable)
         if settings.qualified or not held.any():
             raise
         statuses = read_statuses(cells, cells.values[held].tolist(), [], "--qualified")

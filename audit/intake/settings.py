@@ -90,6 +90,7 @@ class FileSettings(Part):
     decimal: Literal[".", ","] | None = None
     date_order: Literal["day-first", "month-first"] | None = None
     blank: Texts = Field(default=[], description="Further values that stand for a blank cell.")
+    not_blank: Texts = Field(default=[], description="Values such as NA that are meant as written.")
 
 
 class AuditSettings(FileSettings):

@@ -18,6 +18,12 @@ def heading(name: str) -> str:
     return folded(name.replace("_", " "))
 
 
+def header_words(name: str) -> str:
+    """candidateID and Candidate_id both give "candidate id"."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
+
+
 def meaning(value: object) -> str:
     """The same for "Hired " and "hired", for 2 and "2.0", and for 1, True and "yes"."""
     text = re.sub(r"(?<=[^\W\d])\.$", "", folded(str(value)))

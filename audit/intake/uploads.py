@@ -13,8 +13,9 @@ from audit.intake import limits
 from audit.intake.cells import Cells
 from audit.intake.columns import Typed, guess_kind, read_column, usual_spellings
 from audit.intake.numbers import Marks, file_marks
-from audit.intake.screening import header_words, is_id, is_name
+from audit.intake.screening import is_id, is_name
 from audit.intake.settings import FileSettings
+from audit.intake.spelling import header_words
 from audit.intake.tables import read_table
 from audit.models import Upload
 from explainers.errors import InputError
@@ -71,7 +72,7 @@ def preview(upload: Upload, settings: FileSettings | None = None) -> dict[str, A
     settings = settings or FileSettings()
     content, model = upload_contents(upload)
     table = read_table(content, upload.file_name, settings)
-    columns = [Cells.of(column, settings.blank) for _, column in table.grid.items()]
+    columns = [Cells.of(column, settings) for _, column in table.grid.items()]
     marks = file_marks(table, columns, settings)
     return {
         "rows": len(table.grid),

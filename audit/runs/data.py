@@ -1,6 +1,5 @@
 """Everything about one run, loaded on first use and kept for the next page or job."""
 
-import json
 from collections import OrderedDict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -16,12 +15,11 @@ from audit.frames import load_frame
 from audit.intake.settings import AuditSettings
 from audit.models import Case, Classifier, Run
 from audit.runs import sections
+from audit.runs.explanations import Record, load_records
 from explainers.schema import Schema
 
 if TYPE_CHECKING:
     from explainers import Explainer
-
-Record = dict[str, Any]
 
 _MOST_OPEN_RUNS = 4
 _open_runs: OrderedDict[tuple[Any, ...], "RunData"] = OrderedDict()
@@ -212,17 +210,7 @@ class RunData:
 
     def records(self, positions: Iterable[int]) -> list[Record]:
         """The stored explanations of these candidates, in the order asked for."""
-        positions = [int(position) for position in positions]
-        wanted: dict[int, list[int]] = {}
-        for position in positions:
-            if not 0 <= position < self.size:
-                raise IndexError(f"There is no candidate at position {position}.")
-            wanted.setdefault(position // self.run.chunk_size, []).append(position)
-        found = {}
-        for chunk, members in wanted.items():
-            lines = load_bytes(sections.chunk_path(self.run, chunk)).split(b"\n")
-            found |= {member: lines[member % self.run.chunk_size] for member in members}
-        return [json.loads(found[position]) for position in positions]
+        return load_records(self.run, positions)
 
     def section(self, name: str) -> Any:
         return sections.load_section(self.run, name)

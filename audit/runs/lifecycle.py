@@ -72,14 +72,16 @@ def _run_settings(
 ) -> dict[str, Any]:
     if unknown := overrides.keys() - {"train", "threshold", "backend", "seed"}:
         raise TypeError(f"Only a new case can change {', '.join(sorted(unknown))}.")
+    if classifier and (overrides.get("train") or overrides.get("threshold") is not None):
+        raise InputError(f'"{classifier.name}" is already trained, and keeps its own threshold.')
     settings = case.settings | overrides
-    supplied = classifier and classifier.origin == Classifier.Origin.SUPPLIED
-    settings["model"] = settings.get("model") if supplied else None
     if classifier:
         settings["train"] = None
-    # A classifier has a threshold of its own, and a case's may have been for another model.
-    had_model = case.settings.get("model") or case.settings.get("train")
-    if not (settings["model"] or settings.get("train") or "threshold" in overrides) and had_model:
+    if not classifier or classifier.origin != Classifier.Origin.SUPPLIED:
+        settings["model"] = None
+    # The case's threshold was meant for its own model, or without one for its scores.
+    same_use = all(settings.get(key) == case.settings.get(key) for key in ("model", "train"))
+    if not same_use and "threshold" not in overrides:
         settings["threshold"] = None
     return settings
 

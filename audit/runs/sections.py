@@ -5,6 +5,7 @@ from typing import Any
 
 from audit.files import list_folder, load_bytes, save_bytes, sha256, strict_json
 from audit.models import Review, Run
+from audit.runs.explanations import chunk_paths
 from explainers.errors import InputError
 
 
@@ -28,16 +29,6 @@ def save_section(run: Run, name: str, value: Any) -> None:
 def section_names(run: Run) -> list[str]:
     _, files = list_folder(f"{run.folder}/sections")
     return sorted(name.removesuffix(".json") for name in files if name.endswith(".json"))
-
-
-def chunk_path(run: Run, chunk: int) -> str:
-    return f"{run.folder}/explanations/{chunk:06}.jsonl"
-
-
-def chunk_paths(run: Run) -> list[str]:
-    """The files that together are explanations.jsonl."""
-    count = -(-run.case.candidates // run.chunk_size) if run.classifier_id else 0
-    return [chunk_path(run, chunk) for chunk in range(count)]
 
 
 def results_hash(run: Run, names: list[str]) -> str:

@@ -6,9 +6,9 @@ import numpy as np
 from django.utils import timezone
 
 from audit import jobs
-from audit.files import delete_folder, save_bytes, strict_json
+from audit.files import delete_folder
 from audit.models import Classifier, Run
-from audit.runs import sections
+from audit.runs import explanations, sections
 from audit.runs.data import RunData, open_run
 
 EXPLAINING, SEALING = 1, 9
@@ -36,7 +36,7 @@ def prepare(run_id: int) -> None:
                 key=str(chunk),
                 stage=EXPLAINING,
             )
-            for chunk in range(len(sections.chunk_paths(data.run)))
+            for chunk in range(len(explanations.chunk_paths(data.run)))
         ]
     # The others' jobs are fewer and longer, so they go first and the chunks fill the gaps.
     jobs.extend(data.run.batch_id, [*_other_work(data), *work])
@@ -47,8 +47,7 @@ def explain_chunk(run_id: int, chunk: int) -> None:
     start = chunk * data.run.chunk_size
     positions = range(start, min(start + data.run.chunk_size, data.size))
     records = data.explain(data.frame.iloc[positions], positions, counterfactuals=1)
-    lines = "".join(f"{strict_json(record, separators=(',', ':'))}\n" for record in records)
-    save_bytes(sections.chunk_path(data.run, chunk), lines.encode())
+    explanations.save_chunk(data.run, chunk, records)
 
 
 def seal(run_id: int) -> None:

@@ -6,11 +6,12 @@ from typing import Any
 from django.contrib.auth.models import User
 
 from audit import runs
-from audit.files import load_bytes, strict_json
+from audit.files import strict_json
 from audit.intake import limits
 from audit.intake.settings import AuditSettings, parse_settings, read_schema_file
 from audit.models import Run
 from audit.runs import sections
+from audit.runs.explanations import as_jsonl
 from audit.runs.fairness_results import findings
 from evenhand.management.base import EvenhandCommand
 from evenhand.management.progress import wait_for
@@ -112,6 +113,7 @@ _OPTIONS = {
         ("decimal", _one("MARK", choices=(".", ",")), "the decimal mark"),
         ("date-order", _choice("day-first", "month-first"), "for dates such as 01/02/2025"),
         ("blank", _many("VALUE"), "further values that stand for a blank cell"),
+        ("not-blank", _many("VALUE"), "values such as NA that are meant as written"),
     ],
     "the report": [
         ("name", _one("TEXT"), "default: the file's name"),
@@ -185,5 +187,5 @@ def _write_results(run: Run, out: Path) -> list[str]:
         explanations.unlink(missing_ok=True)
         return ["report.html", "audit.json"]
     with explanations.open("wb") as file:
-        file.writelines(map(load_bytes, sections.chunk_paths(run)))
+        file.writelines(as_jsonl(run))
     return ["report.html", "audit.json", explanations.name]

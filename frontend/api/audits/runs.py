@@ -13,10 +13,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from audit import access, jobs, runs
-from audit.files import load_bytes
 from audit.intake.settings import parse_settings
 from audit.models import Run
 from audit.runs import fairness_results, sections
+from audit.runs.explanations import as_jsonl
 from frontend.api.audits.base import AuditViewSet, posted_files, validated
 from frontend.api.audits.serializers import FilesSerializer, RunFilterSerializer, RunSerializer
 
@@ -97,9 +97,10 @@ class RunViewSet(ListModelMixin, RetrieveModelMixin, AuditViewSet):
     @action(detail=True)
     def explanations(self, request: Request, pk: str) -> Any:
         """explanations.jsonl: a line for each candidate."""
-        if not (paths := sections.chunk_paths(self.finished_run())):
+        run = self.finished_run()
+        if not run.classifier:
             raise Http404("This run has no model, so it has no explanations.")
-        return StreamingHttpResponse(map(load_bytes, paths), content_type="application/jsonl")
+        return StreamingHttpResponse(as_jsonl(run), content_type="application/jsonl")
 
     @extend_schema(responses={(200, "text/html"): OpenApiTypes.STR})
     @action(detail=True)

@@ -1,0 +1,57 @@
+"""A run's explanations: files of JSON lines, each with the offsets at which its lines start."""
+
+import json
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
+from typing import Any
+
+from django.core.files.storage import default_storage
+
+from audit.files import load_bytes, save_bytes, strict_json
+from audit.models import Run
+
+Record = dict[str, Any]
+
+
+def save_chunk(run: Run, chunk: int, records: list[Record]) -> None:
+    lines = [f"{strict_json(record, separators=(',', ':'))}\n".encode() for record in records]
+    save_bytes(chunk_path(run, chunk), b"".join(lines))
+    save_bytes(
+        chunk_path(run, chunk, "offsets"), json.dumps([0, *accumulate(map(len, lines))]).encode()
+    )
+
+
+def load_records(run: Run, positions: Iterable[int]) -> list[Record]:
+    """In the order asked for. Only those lines are read."""
+    places = [divmod(_checked(run, position), run.chunk_size) for position in positions]
+    wanted: dict[int, set[int]] = {}
+    for chunk, line in places:
+        wanted.setdefault(chunk, set()).add(line)
+    found = {}
+    for chunk, lines in wanted.items():
+        offsets = json.loads(load_bytes(chunk_path(run, chunk, "offsets")))
+        with default_storage.open(chunk_path(run, chunk)) as file:
+            for line in sorted(lines):
+                file.seek(offsets[line])
+                found[chunk, line] = file.read(offsets[line + 1] - offsets[line])
+    return [json.loads(found[place]) for place in places]
+
+
+def chunk_paths(run: Run) -> list[str]:
+    count = -(-run.case.candidates // run.chunk_size) if run.classifier_id else 0
+    return [chunk_path(run, chunk) for chunk in range(count)]
+
+
+def as_jsonl(run: Run) -> Iterator[bytes]:
+    """explanations.jsonl, a chunk at a time."""
+    return map(load_bytes, chunk_paths(run))
+
+
+def _checked(run: Run, position: int) -> int:
+    if not 0 <= position < run.case.candidates:
+        raise IndexError(f"There is no candidate at position {position}.")
+    return int(position)
+
+
+def chunk_path(run: Run, chunk: int, ending: str = "jsonl") -> str:
+    return f"{run.folder}/explanations/{chunk:06}.{ending}"
