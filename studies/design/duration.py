@@ -3,7 +3,6 @@
 from math import ceil
 from statistics import fmean
 
-from studies.design.items import Item
 from studies.design.parts import matches
 from studies.design.spec import Cell, Design
 from studies.design.wording import fill, texts_of
@@ -39,9 +38,6 @@ def step_seconds(step: StepKind, cell: Cell) -> float:
     intro = step.questionnaire.intro if step.questionnaire else ""
     texts = [step.step.title, step.step.text, intro, *(t for i in items for t in texts_of(i))]
     reading = len(fill(" ".join(texts), cell.words).split()) / WORDS_A_SECOND
-    trial = step.stages * PAGE_SECONDS + step.viewing_seconds(cell) + sum(map(_answering, items))
+    answering = sum(ANSWER_SECONDS[item.kind] for item in items)
+    trial = step.stages * PAGE_SECONDS + step.viewing_seconds(cell) + answering
     return reading + step.trials * trial
-
-
-def _answering(item: Item) -> float:
-    return ANSWER_SECONDS[item.kind]

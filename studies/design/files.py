@@ -13,8 +13,8 @@ from studies.design.errors import DesignError, Place, Problem, described, proble
 from studies.design.spec import Design
 from studies.steps import build_steps
 
-LARGEST_FILE = 2_000_000
-MOST_VALUES = 200_000
+LARGEST_FILE = 500_000
+MOST_VALUES = 100_000
 DEEPEST = 20
 NULLS = ("", "~", "null", "Null", "NULL")
 LISTS = ("hypotheses", "factors", "conditions", "steps", "scales", "questionnaires")
@@ -68,14 +68,14 @@ class Reader:
 
     def read(self, source: str | bytes) -> dict[str, Any]:
         if len(source) > LARGEST_FILE:
-            raise InputError(f"A study file may be {LARGEST_FILE // 10**6} MB. Shorten this one.")
+            raise InputError(f"A study file may be {LARGEST_FILE // 1000} kB. Shorten this one.")
         try:
             root = yaml.compose(source, yaml.BaseLoader)
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             raise InputError(
                 f"Line {line} is not valid YAML: {error.problem}. Indent with spaces, and put "
-                "quotes around text that has a colon or begins with a brace."
+                "quotes around text that has : ? , or braces."
             ) from None
         except yaml.YAMLError:
             raise InputError("The study file is not plain text. Save it as UTF-8.") from None

@@ -10,7 +10,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 
@@ -188,13 +188,16 @@ def _seat(version: Frozen, kind: str, role: str, now: datetime, **details: Any) 
     if not cells:
         raise TurnedAway(Refusal.BAD_LINK)
     holders = Participant.objects.filter(study=version.study_id, kind=kind).holding_a_place(now)
-    taken = dict(holders.values_list("condition").annotate(people=Count("*")))
-    if kind == Kind.REAL:
-        cells = [cell for cell in cells if taken.get(cell.key, 0) < cell.places]
-    if not cells:
+    taken = _by_condition(holders)
+    free = _with_room(cells, taken) if kind == Kind.REAL else cells
+    if not free and details["via_prolific"] and version.design.prolific.study_ids:
+        # Prolific counts places too, and sends a newcomer as soon as somebody returns theirs,
+        # which is before we can know of it.
+        free = _with_room(cells, _by_condition(holders.filter(status=Participant.Status.COMPLETED)))
+    if not free:
         raise TurnedAway(Refusal.FULL)
     random = Random()
-    cell = assign_condition(cells, taken, random)
+    cell = assign_condition(free, taken, random)
     draw = free_draw(set(holders.filter(condition=cell.key).values_list("draw", flat=True)))
     participant = new_participant(
         version, cell, draw=draw, seed=new_seed(random), now=now, kind=kind, **details
@@ -202,3 +205,11 @@ def _seat(version: Frozen, kind: str, role: str, now: datetime, **details: Any) 
     participant.role_by_link = bool(role)
     participant.save()
     return participant
+
+
+def _by_condition(participants: QuerySet[Participant]) -> dict[str, int]:
+    return dict(participants.values_list("condition").annotate(people=Count("*")))
+
+
+def _with_room(cells: list[Cell], taken: dict[str, int]) -> list[Cell]:
+    return [cell for cell in cells if taken.get(cell.key, 0) < cell.places]

@@ -113,14 +113,17 @@ def ending(participant: Participant) -> Ending:
         raise ValueError("This participant has not reached an exit.")
     track = frozen(participant.revision_id).track(participant.condition)
     debrief = _page(participant, track, track.debrief, 1, 1) if participant.page else None
-    code = ""
-    if participant.via_prolific:
-        # A code corrected by an amendment must reach those who began before it, too.
-        latest = Study.objects.values_list("revision", flat=True).get(pk=participant.study_id)
-        is_real = participant.kind == Participant.Kind.REAL
-        design = (frozen(latest) if is_real else track.study).design
-        code = design.prolific.codes[participant.exit or Participant.Status.NO_CONSENT]
+    code = _code(participant) if participant.via_prolific else ""
     return Ending(track, participant.status, debrief, code)
+
+
+def _code(participant: Participant) -> str:
+    revision = participant.revision_id
+    if participant.kind == Participant.Kind.REAL:
+        # A code corrected by an amendment must reach those who began before it, too.
+        revision = Study.objects.values_list("revision", flat=True).get(pk=participant.study_id)
+    # Somebody who withdraws halfway is asked to return their submission, like one who declines.
+    return frozen(revision).design.prolific.codes[participant.exit or Participant.Status.NO_CONSENT]
 
 
 def _page(participant: Participant, track: Track, kind: StepKind, trial: int, stage: int) -> Page:

@@ -21,7 +21,9 @@ def choice(
             "text": text,
             "purpose": "understanding" if depth else "measure",
             "depth": depth,
-            "options": tuple(Option(value=value, label=label) for value, label in options.items()),
+            "options": tuple(
+                Option.model_construct(value=v, label=label) for v, label in options.items()
+            ),
             "correct": right[0] if right else None,
             "also_correct": tuple(right[1:]),
         }

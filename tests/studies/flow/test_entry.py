@@ -135,6 +135,15 @@ def test_a_tied_study_takes_only_its_own_people(db):
     assert arrive(study).kind == "real"
 
 
+def test_whoever_prolific_sends_in_place_of_a_leaver_is_let_in(db):
+    study = make_study(places=4, prolific={"study_ids": ["a" * 24]})
+    for _ in range(3):
+        walk(arrive(study))
+    returned_unnoticed = arrive(study)
+    assert walk(arrive(study)).condition == returned_unnoticed.condition
+    assert refusal(study) == "full"
+
+
 def test_previews_repeat_and_take_no_place(db):
     study = make_study(places=4)
     from_prolific = ProlificIds("c" * 24, "a" * 24, "035orbpf1pk3")
