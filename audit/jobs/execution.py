@@ -1,12 +1,19 @@
 """Claiming a job, running it under a lease, and recording how it ended."""
 
+import errno
 import logging
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 
-from django.db import DatabaseError, close_old_connections, connection, transaction
+from django.db import (
+    DatabaseError,
+    OperationalError,
+    close_old_connections,
+    connection,
+    transaction,
+)
 from django.db.models import F, Min, Q, QuerySet
 from django.db.models.functions import Now
 from django.utils.module_loading import import_string
@@ -19,6 +26,8 @@ logger = logging.getLogger(__name__)
 # Leases go by the database's clock, since workers' clocks may differ.
 LEASE = timedelta(seconds=15)
 RETRY_PAUSE = timedelta(seconds=1)
+# A full disk or an absent database needs a person, or a restart, before it is worth trying again.
+OUTAGE_PAUSE = timedelta(seconds=20)
 MOST_ATTEMPTS = 4
 
 
@@ -64,7 +73,8 @@ def run(job: Job) -> None:
         if not connection.in_atomic_block:
             close_old_connections()
         if job.attempts < MOST_ATTEMPTS:
-            _attempt(job).update(leased_until=Now() + RETRY_PAUSE * job.attempts)
+            pause = OUTAGE_PAUSE if _is_outage(error) else RETRY_PAUSE
+            _attempt(job).update(leased_until=Now() + pause * job.attempts)
         else:
             reason = getattr(error, "strerror", None) or f"{type(error).__name__}: {error}"
             _fail(job, f"The work failed {MOST_ATTEMPTS} times. {reason}")
@@ -90,6 +100,10 @@ def advance(batch_id: int) -> None:
         running.update(state=Batch.State.DONE, finished_at=Now())
     else:
         running.update(stage=stage)
+
+
+def _is_outage(error: Exception) -> bool:
+    return isinstance(error, OperationalError) or getattr(error, "errno", None) == errno.ENOSPC
 
 
 def _attempt(job: Job) -> QuerySet[Job]:

@@ -17,6 +17,7 @@ CALLS = []
 def quick_retries(monkeypatch):
     CALLS.clear()
     monkeypatch.setattr(execution, "RETRY_PAUSE", timedelta(0))
+    monkeypatch.setattr(execution, "OUTAGE_PAUSE", timedelta(0))
 
 
 def note(name, fails=0, refuses=False, interrupted=False):
@@ -79,6 +80,12 @@ def test_a_job_that_keeps_failing_gives_its_reason_and_can_be_retried():
     jobs.retry(batch)
     jobs.finish(batch)
     assert (batch.state, batch.error, CALLS) == ("done", "", ["kept"] + ["a"] * 6)
+
+
+def test_a_full_disk_is_given_time_to_be_cleared(monkeypatch):
+    monkeypatch.setattr(execution, "OUTAGE_PAUSE", timedelta(minutes=5))
+    jobs.start("", [work("a", fails=1)])
+    assert [execution.run_next(), execution.run_next()] == [True, False]
 
 
 def test_a_job_that_kills_every_worker_is_given_up():

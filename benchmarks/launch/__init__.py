@@ -1,0 +1,1 @@
+"""Launch-day trials, on loopback. Run each from the project's root with `python -m`."""

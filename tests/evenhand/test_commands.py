@@ -1,0 +1,61 @@
+import logging
+import socket
+import subprocess
+import sys
+from io import StringIO
+
+import pytest
+from django.contrib.auth import authenticate
+from django.core.management import CommandError, call_command, get_commands
+
+from evenhand.cli import HELP
+from evenhand.logs import PrivateFormatter
+
+HEAVY = {"numpy", "pandas", "scipy", "sklearn", "statsmodels"}
+
+
+def imported_by(code):
+    listing = f"{code}; import sys; print(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-c", listing], text=True).split())
+
+
+def test_help_loads_no_django():
+    assert "django" not in imported_by("from evenhand.cli import main; main()")
+
+
+def test_help_lists_every_command():
+    ours = [name for name, app in get_commands().items() if app == "evenhand"]
+    assert [name for name in ours if f"\n  {name} " not in HELP] == []
+
+
+def test_the_site_loads_without_numerical_libraries():
+    assert not imported_by("import evenhand.wsgi") & HEAVY
+
+
+def test_a_busy_port_is_refused(db):
+    with socket.create_server(("127.0.0.1", 0), reuse_port=True) as stranger:
+        port = stranger.getsockname()[1]
+        with pytest.raises(CommandError, match=f"port {port}.*--port"):
+            call_command("serve", port=port)
+
+
+def test_user_adds_an_account_and_resets_its_password(db, rf):
+    def password(*arguments):
+        call_command("user", "rosa", *arguments, stdout=(output := StringIO()))
+        return output.getvalue().split()[-1]
+
+    with pytest.raises(CommandError, match="--role"):
+        password()
+    first, second = password("--role", "researcher"), password()
+    assert authenticate(rf.get("/"), username="rosa", password=first) is None
+    rosa = authenticate(rf.get("/"), username="rosa", password=second)
+    assert [rosa.has_module_perms(app) for app in ("studies", "audit", "auth")] == [
+        True,
+        False,
+        False,
+    ]
+
+
+def test_logs_hold_no_participants_link():
+    record = logging.makeLogRecord({"msg": "Error: /s/hiring/KEY/?PROLIFIC_PID=5f1 failed"})
+    assert PrivateFormatter().format(record).endswith("Error: /s/hiring/... failed")
