@@ -1,13 +1,12 @@
 """Times every page of an audit of the bundled case, as the server renders it.
 
-    uv run python benchmarks/auditor_pages.py --candidates 100000 [--home FOLDER]
+    uv run python -m benchmarks.auditor_pages --candidates 100000 [--home FOLDER]
 
 The audit is made once and kept in FOLDER. The pages are then timed in a fresh process, in the order
 listed: `first` includes whatever that page is the first to import or load.
 """
 
 import argparse
-import os
 import re
 import statistics
 import subprocess
@@ -17,18 +16,13 @@ import time
 from html import unescape
 from typing import Any
 
+from benchmarks.django_setup import set_up
+
 REPEATS = 5
 
 
-def set_up(home: str) -> Any:
-    os.environ |= {"EVENHAND_HOME": home, "DJANGO_SETTINGS_MODULE": "evenhand.settings"}
-    os.environ.pop("DATABASE_URL", None)
-    os.environ.pop("REDIS_URL", None)
-    import django
-    from django.core.management import call_command
-
-    django.setup()
-    call_command("migrate", verbosity=0)
+def prepare(home: str) -> Any:
+    set_up(home)
     from django.contrib.auth.models import User
 
     return User.objects.get_or_create(username="benchmark", is_superuser=True)[0]
@@ -93,12 +87,13 @@ def main() -> None:
     parser.add_argument("--time-only", action="store_true", help="FOLDER already holds the audit")
     options = parser.parse_args()
     if options.time_only:
-        time_pages(set_up(options.home))
+        time_pages(prepare(options.home))
         return
     with tempfile.TemporaryDirectory() as scratch:
         home = options.home or scratch
-        audit(set_up(home), options.candidates)
-        subprocess.run([sys.executable, __file__, "--time-only", "--home", home], check=True)
+        audit(prepare(home), options.candidates)
+        timing = ["-m", "benchmarks.auditor_pages", "--time-only", "--home", home]
+        subprocess.run([sys.executable, *timing], check=True)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from audit import runs
 from audit.cards.layout import MOST_COUNTERFACTUALS, Card, Layout, Row
 from audit.models import Run
+from audit.runs.scorecard_results import own_quality
 from explainers.errors import InputError
 from explainers.schema import Schema
 
@@ -66,8 +67,6 @@ def rows_at(data: RunData, positions: Sequence[int]) -> list[dict[Any, Any]]:
 
 
 def _cards(data: RunData, schema: Schema, records: Sequence[Row]) -> list[Card]:
-    from audit.runs.scorecard_results import own_quality
-
     layout, positions = layout_of(data, schema), [record["position"] for record in records]
     parts = zip(rows_at(data, positions), records, own_quality(data, positions), strict=True)
     return [_card(data, layout, row, record) | {"quality": own} for row, record, own in parts]

@@ -1,5 +1,6 @@
 """From an explainer's record to a card. The card holds no sentences, so it can be translated."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -97,8 +98,8 @@ class Layout:
         return {
             "bars": bars,
             "rest": _bar(rest / longest) if abs(rest) > FAINT_BAR * longest else None,
-            "most_for": next((bar["label"] for bar in bars if bar["side"] == "for"), None),
-            "most_against": next((bar["label"] for bar in bars if bar["side"] == "against"), None),
+            "most_for": _strongest(bars, amounts, 1),
+            "most_against": _strongest(bars, amounts, -1),
             "texts": [
                 _highlights(column, row[column.name], words[column.name])
                 for column in self.schema
@@ -207,18 +208,34 @@ def _bar(share: float) -> dict[str, Any]:
     }
 
 
+def _strongest(bars: Sequence[Row], amounts: Mapping[str, float], sign: int) -> str | None:
+    """The label of what counted most on one side, unless that is a column that is not shown."""
+    name = max(amounts, key=lambda name: sign * amounts[name])
+    labels = {bar["name"]: bar["label"] for bar in bars}
+    return labels.get(name) if sign * amounts[name] > 0 else None
+
+
+def word_totals(words: Sequence[Row]) -> dict[str, float]:
+    """Each word's relevance over all the places where it occurs, by its first spelling."""
+    totals: dict[str, float] = defaultdict(float)
+    spellings: dict[str, str] = {}
+    for word in words:
+        totals[spellings.setdefault(word["text"].casefold(), word["text"])] += word["value"]
+    return totals
+
+
 def _highlights(column: Column, text: str, words: Sequence[Row]) -> dict[str, Any]:
     """The text cut into parts, of which those with a side are its most telling words."""
-    ranked = sorted(words, key=lambda word: -abs(word["value"]))
-    faintest = FAINT_WORD * abs(ranked[0]["value"])
-    telling: dict[str, Row] = {}
-    for word in ranked:
-        if abs(word["value"]) >= faintest and len(telling) < MOST_WORDS:
-            telling.setdefault(word["text"].casefold(), word)
+    ranked = sorted(word_totals(words).items(), key=lambda total: -abs(total[1]))[:MOST_WORDS]
+    telling = {
+        word: "for" if total > 0 else "against"
+        for word, total in ranked
+        if abs(total) > FAINT_WORD * abs(ranked[0][1])
+    }
+    sides = {word.casefold(): side for word, side in telling.items()}
     parts, done = [], 0
     for word in sorted(words, key=lambda word: word["start"]):
-        if (chosen := telling.get(word["text"].casefold())) and word["start"] >= done:
-            side = "for" if chosen["value"] > 0 else "against"
+        if (side := sides.get(word["text"].casefold())) and word["start"] >= done:
             parts.append([text[done : word["start"]], text[word["start"] : word["end"]], side])
             done = word["end"]
     return {
@@ -226,6 +243,6 @@ def _highlights(column: Column, text: str, words: Sequence[Row]) -> dict[str, An
         "label": column.label,
         "parts": parts,
         "end": text[done:],
-        "for": [word["text"] for word in telling.values() if word["value"] > 0],
-        "against": [word["text"] for word in telling.values() if word["value"] < 0],
+        "for": [word for word, side in telling.items() if side == "for"],
+        "against": [word for word, side in telling.items() if side == "against"],
     }

@@ -6,6 +6,7 @@ from typing import Any
 from explainers.schema import Column
 
 CURRENCIES = {"£", "$", "€", "¥"}
+YEARS = range(1900, 2100)
 PLURAL_UNITS = {"years", "months", "weeks", "days", "hours", "points"}
 
 
@@ -28,8 +29,7 @@ def written(column: Column, value: Any, digits: int = 6) -> str | None:
         return "Yes" if value else "No"
     if column.kind != "number" or isinstance(value, str):
         return str(value)
-    # Small numbers get no separator, or the year 2019 would read 2,019.
-    separator = "," if abs(value) >= 10_000 else ""
+    separator = "" if value in YEARS and not column.unit else ","
     precision = "d" if isinstance(value, int) else f".{max(digits, len(str(int(value))))}g"
     return _with_unit(format(value, separator + precision).replace("-", "−"), column.unit)
 

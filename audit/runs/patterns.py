@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from audit.cards.candidates import rows_at
+from audit.cards.layout import word_totals
 from audit.cards.values import written
 from audit.jobs import Work
 from audit.runs.data import RunData, open_run
@@ -82,11 +83,8 @@ def telling_words(records: Sequence[Json]) -> list[Json]:
     spelling: dict[str, str] = {}
     for record in records:
         for column, words in record["relevance"].get("words", {}).items():
-            totals: dict[str, float] = defaultdict(float)
-            for word in words:
-                totals[spelling.setdefault(word["text"].casefold(), word["text"])] += word["value"]
-            for text, total in totals.items():
-                found[column, text].append(total)
+            for text, total in word_totals(words).items():
+                found[column, spelling.setdefault(text.casefold(), text)].append(total)
     ranked = sorted(
         (-sum(values) / len(values), column, text, len(values))
         for (column, text), values in found.items()

@@ -10,6 +10,7 @@ from audit import reviews
 from audit.fairness.findings.voice import ratio
 from audit.models import Run
 from audit.runs import fairness_results
+from audit.runs.scorecard_results import headline
 from frontend import charts
 from frontend.audits.pages import render_run, reporting, run_view, signed_in
 from frontend.audits.summary import Json, summary_context
@@ -92,8 +93,6 @@ def _impact(run: Run, subject: str) -> charts.Chart:
 
 
 def _quality(run: Run) -> list[Json]:
-    from audit.runs.scorecard_results import headline
-
     return [
         {"label": kind, "cells": [scores[measure] for measure in MEASURES]}
         for kind, scores in headline(run).items()

@@ -4,14 +4,13 @@ from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 
 from audit.models import Run
+from frontend.audits import fairness_report, scorecard_report
 from frontend.audits.pages import run_view
 from frontend.audits.patterns import patterns_context
 from frontend.audits.summary import record_context, summary_context
 
 
 def render_report(run: Run) -> str:
-    from frontend.audits import fairness_report, scorecard_report
-
     context = {"run": run} | summary_context(run) | record_context(run)
     parts = {"fairness": fairness_report.context}
     if run.classifier:

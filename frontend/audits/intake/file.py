@@ -38,6 +38,7 @@ class ReadingForm(forms.Form):
         choices=[AUTOMATIC, ("day-first", "Day first"), ("month-first", "Month first")],
     )
     blank = LinesField(label="Values that mean blank, one a line")
+    not_blank = LinesField(label="Values that only look blank, such as NA")
 
     def reading(self) -> Json:
         return {name: said for name, said in self.cleaned_data.items() if said}

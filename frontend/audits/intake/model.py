@@ -12,6 +12,8 @@ from frontend.audits.intake.fields import LinesField, NumbersField, StepForm
 CHANGES = {"any": "Any change", "up": "Only up", "down": "Only down", "fixed": "No change"}
 RULES = {"at_most": "stays at most", "raises": "going up one step raises"}
 LINKS = 3
+# A number with this few values may be a code, such as 1 for women.
+MOST_CODES = 12
 
 
 class ModelForm(StepForm, ModelOptions):
@@ -51,7 +53,7 @@ class ModelForm(StepForm, ModelOptions):
             fields |= _advice_fields(kind)
         if kind == "number":
             fields["unit"] = forms.CharField(label="Unit, such as years", required=False)
-        if kind == "category":
+        if kind == "category" or (kind == "number" and column["distinct"] <= MOST_CODES):
             fields["value_labels"] = LinesField(label="Names, such as 1 = Yes")
         return [self.add(f"{part}-{column['at']}", field) for part, field in fields.items()]
 

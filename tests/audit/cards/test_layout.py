@@ -80,6 +80,7 @@ def text(card, *parts, **switches):
         (Column("a", "number", unit="£"), 42500, "£42,500"),
         (Column("a", "number", unit="%"), -0.1 - 0.2, "−0.3%"),
         (Column("a", "number"), 2019, "2019"),
+        (Column("a", "number", unit="£"), 2019, "£2,019"),
         (Column("a", "number"), 12345678.25, "12,345,678"),
         (Column("a", "number"), math.nan, None),
         (Column("a", "category", value_labels={"2": "Man"}), 2.0, "Man"),
@@ -175,3 +176,8 @@ def test_a_rule_reads_in_labels_and_is_dropped_with_a_hidden_column():
         "rejects 97% of the applications in which: Reasoning test is at most 55 points Sex is Woman"
     ) in " ".join(strip_tags(page).split())
     assert make_card(record, SCHEMA.only(["test_score"]))["rule"] is None
+
+
+def test_a_shown_column_is_not_called_the_strongest_when_a_hidden_one_is():
+    assert "Counted most against: Reasoning test" in text(make_card(), "relevance")
+    assert "Counted most" not in text(make_card(schema=SCHEMA.only(["district"])), "relevance")

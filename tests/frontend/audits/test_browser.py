@@ -1,7 +1,5 @@
 """From a file to a signed report, in a browser, with every page checked on the way."""
 
-import re
-
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
@@ -58,12 +56,12 @@ def test_from_upload_to_signed_report(page, sign_in, auditor, tmp_path):
 
     run = finished(Run.objects.get())
     page.wait_for_url(f"**{url('run', run.pk)}")
-    first = page.locator("#finding-1")
-    expect(first).to_contain_text(re.compile("gender is “woman”"))
-    first.get_by_text("Accept or dismiss").click()
+    women = page.locator(".findings > li", has_text="27% of them (23 of 85)")
+    expect(women).to_contain_text("gender is “woman”")
+    women.get_by_text("Accept or dismiss").click()
     check(page)
-    first.get_by_role("button", name="Accept").click()
-    expect(first).to_contain_text("Accepted by audrey")
+    women.get_by_role("button", name="Accept").click()
+    expect(women).to_contain_text("Accepted by audrey")
     follow(page, "How it decides")
     follow(page, "Candidates")
     follow(page, "0011")

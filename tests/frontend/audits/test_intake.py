@@ -47,7 +47,13 @@ def start(client, auditor):
 
 def test_every_answer_reaches_the_audit(start):
     wizard = start()
-    wizard.submit(role__3="date", role__4="stage", label__5="Interview grade", kind__1="category")
+    wizard.submit(
+        role__0="id",
+        role__3="date",
+        role__4="stage",
+        label__5="Interview grade",
+        kind__1="category",
+    )
     wizard.submit(
         **{wizard.status("Interviewed"): "rejected"},
         blank_decisions="rejected",

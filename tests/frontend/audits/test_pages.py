@@ -11,7 +11,7 @@ from django.urls import reverse
 from audit import reviews, runs
 from audit.files import save_bytes
 from audit.models import Case, Run
-from audit.runs import fairness_results, sections
+from audit.runs import explanations, fairness_results
 from frontend.audits import urls
 from tests.audit.factories import applicants, finished, make_case, make_run
 from tests.audit.saved_run import saved_run
@@ -137,7 +137,7 @@ def test_a_signed_record_is_in_the_report_and_cannot_change(run, client):
     assert "A slip." not in report
 
     assert "exactly what was signed" in text(client.post(url("verify", run.pk), follow=True))
-    save_bytes(sections.chunk_path(run, 0), b"{}")
+    save_bytes(explanations.chunk_path(run, 0), b"{}")
     assert "differ from what was signed" in text(client.post(url("verify", run.pk), follow=True))
 
 
