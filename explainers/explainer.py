@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -30,7 +30,7 @@ from explainers.scoring.scorers import Scorer
 BACKGROUND_ROWS = 100
 MOST_TRACKED_ROWS = 20_000
 
-Rows = pd.DataFrame | Array
+Rows: TypeAlias = pd.DataFrame | Array
 
 
 class Explainer:

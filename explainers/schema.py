@@ -160,10 +160,7 @@ class Schema:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Schema:
         return cls(
-            tuple(
-                Column(**{key: tuple(v) if isinstance(v, list) else v for key, v in column.items()})
-                for column in data["columns"]
-            ),
+            tuple(Column(**_with_tuples(column)) for column in data["columns"]),
             tuple(Link(**link) for link in data.get("links", ())),
         )
 
@@ -196,6 +193,10 @@ class Schema:
                 if name not in ignore
             )
         )
+
+
+def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key: tuple(v) if isinstance(v, list) else v for key, v in fields.items()}
 
 
 def _infer_column(name: str, values: pd.Series, *, coded: bool) -> Column:

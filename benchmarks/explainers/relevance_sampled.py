@@ -19,7 +19,7 @@ from cases import Case, run, timed
 
 from explainers.relevance.sampled import SampledShapley
 
-REFERENCE_RUNS = 100
+REFERENCE_RUNS = 50
 
 
 def measure(case: Case, family: str, rows: int, peer_rows: int) -> dict[str, Any]:
@@ -51,6 +51,6 @@ if __name__ == "__main__":
         measure,
         ["attrition", "credit_data", "CPS1988"],
         ["mlp", "svm", "bayes"],
-        rows=300,
+        rows=150,
         peer_rows=15,
     )

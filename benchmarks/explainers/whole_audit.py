@@ -28,7 +28,7 @@ def measure(rows: int, family: str, *, text: bool) -> str:
         command += ["--train", family, *(["--text", "cv"] if text else [])]
         environment = os.environ | {"EVENHAND_HOME": f"{folder}/home"}
         start = time.perf_counter()
-        audit = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
+        audit = subprocess.Popen(command, env=environment, stdout=sys.stderr)
         _, status, usage = os.wait4(audit.pid, 0)
         seconds = time.perf_counter() - start
     if status:

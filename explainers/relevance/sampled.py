@@ -8,9 +8,10 @@ import numpy as np
 from scipy import special
 
 from explainers.arrays import Array, blocks
-from explainers.scoring.scorers import Parts, Scorer
+from explainers.scoring.scorers import FeatureScorer, Parts, Scorer
 
-STEPS = 3600
+# Orders to walk for one column, and at most. A walk over more columns is dearer, so gets fewer.
+ORDERS, MOST_ORDERS = 25_000, 700
 FEWEST_REPEATS = 40
 CELLS = 2_000_000
 
@@ -22,7 +23,8 @@ class SampledShapley:
         self.scorer, self.background = scorer, background
         count, width = background.shape
         random = np.random.default_rng(seed)
-        total = max(STEPS // width, count + FEWEST_REPEATS)
+        affordable = int(ORDERS / width**1.5) if isinstance(scorer, FeatureScorer) else 0
+        total = max(min(affordable, MOST_ORDERS), count + FEWEST_REPEATS)
         self.counts = np.bincount(np.resize(random.permutation(count), total))
         # The orders are the same for every row, so a row's values do not depend on its batch.
         orders = random.permuted(np.tile(np.arange(width), (total, 1)), axis=1)

@@ -15,6 +15,7 @@ from explainers.scoring.layout import Layout
 
 REMEMBERED = 50_000
 CELLS = 4_000_000
+BLANK = np.array(None)  # NaN is no use as a key, since it does not equal itself.
 
 
 class Features:
@@ -44,7 +45,7 @@ class Features:
 
     def of(self, values: Sequence[Array]) -> list[Any]:
         """For each column, a sparse table of features with a row for each of its values."""
-        keys = [np.where(pd.isna(column), None, column).tolist() for column in values]
+        keys = [np.where(pd.isna(column), BLANK, column).tolist() for column in values]
         with self.lock:
             if max(map(len, self.places)) > REMEMBERED:
                 self._forget()

@@ -1,6 +1,7 @@
 """scikit-learn's tree models, read into one set of arrays."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -48,6 +49,16 @@ class Forest:
     @cached_property
     def leaves(self) -> Array:
         return np.flatnonzero(self.nodes["left"] < 0)
+
+    def stands(self, nodes: int) -> Iterator["Forest"]:
+        """The trees, as forests of about this many nodes."""
+        firsts = np.unique(self.roots // nodes, return_index=True)[1]
+        ends = [*self.roots[firsts[1:]], len(self.nodes)]
+        for roots, end in zip(np.split(self.roots, firsts[1:]), ends, strict=True):
+            own = self.nodes[roots[0] : end].copy()
+            for side in ("right", "left"):
+                own[side][own["left"] >= 0] -= roots[0]
+            yield replace(self, nodes=own, roots=roots - roots[0])
 
     def goes_left(self, splits: Array, values: Array) -> Array:
         """Whether each value goes left. `values` has a row for each split."""

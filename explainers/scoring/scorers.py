@@ -109,7 +109,9 @@ class FeatureScorer(Scorer):
             table = sparse.hstack(picked, format="csr")[:, self.order]
             table = table if _takes_sparse(rest[0]) else table.toarray()
         else:
-            table = np.take(np.hstack(picked), self.order, axis=1)
+            table = np.empty((len(picked[0]), self.features.width), order="F")
+            for positions, part in zip(self.features.positions, picked, strict=True):
+                table[:, positions] = part
         if hasattr(rest[0], "feature_names_in_"):
             table = pd.DataFrame(table, columns=rest[0].feature_names_in_, copy=False)
         for step in steps:
@@ -140,4 +142,4 @@ class LinearScorer(FeatureScorer):
         return rest[rows] + parts[column][new]
 
     def _combine(self, picked: Parts) -> Array:
-        return sum(picked) + self.intercept
+        return sum(picked[1:], picked[0] + self.intercept)

@@ -55,9 +55,8 @@ class MaskScorer(ForestScorer):
         self.sizes = np.ones(len(nodes), dtype=np.intp)
         for splits in reversed(forest.layers):
             self.sizes[splits] = sum(self.sizes[nodes[side][splits]] for side in ("left", "right"))
-        self.word, self.bits = (
-            (np.int32, 31) if self.sizes[forest.roots].max() <= 31 else (np.int64, 63)
-        )
+        self.bits = 31 if self.sizes[forest.roots].max() <= 31 else 63
+        self.word = np.dtype(f"int{self.bits + 1}")
         # Leaves are numbered from left to right, and each tree starts a new word.
         lengths = -(-self.sizes[forest.roots] // self.bits)
         self.starts = np.zeros(len(nodes), dtype=np.intp)

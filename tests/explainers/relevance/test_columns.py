@@ -10,7 +10,7 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.tree import DecisionTreeClassifier
 
 from explainers import Explainer
-from explainers.relevance import trees
+from explainers.relevance import leaves, trees
 from explainers.relevance.overview import overview
 from explainers.relevance.sampled import SampledShapley
 from tests.explainers.cases import explainer_for, fitted, random_case, true_relevance
@@ -56,15 +56,18 @@ def test_signs_follow_the_favourable_label_whichever_comes_first(family):
     assert reject.relevance(rows).values.to_numpy() == pytest.approx(-values.to_numpy(), abs=1e-9)
 
 
-def test_leaves_that_test_many_columns_are_exact_too():
+def test_deep_trees_are_exact_and_the_same_alone_as_in_a_batch(monkeypatch):
+    monkeypatch.setattr(trees, "NODES_AT_ONCE", 500)
     random = np.random.default_rng(0)
     frame = pd.DataFrame(random.random((2000, 10)), columns=list("abcdefghij"))
     model = RandomForestClassifier(2, random_state=0).fit(frame, random.random(2000) < 0.5)
     explainer = Explainer(model, frame[:30])
     shapley = trees.TreeShapley(explainer.scorer, explainer.background)
-    assert max(group.depth for group in shapley.groups) > trees.MOST_TABULATED_COLUMNS
-    values, _ = shapley(explainer.codes)
-    assert values[7] == pytest.approx(true_relevance(explainer, explainer.codes[7]), abs=1e-9)
+    [(_, groups), _] = shapley.stands
+    assert groups[-1].depth > leaves.MOST_TABULATED_COLUMNS
+    [alone], _ = shapley(explainer.codes[7:8])
+    assert alone == pytest.approx(true_relevance(explainer, explainer.codes[7]), abs=1e-9)
+    assert alone.tolist() == shapley(explainer.encode(frame[:100]))[0][7].tolist()
 
 
 def test_sampled_values_lie_within_their_stated_error():
