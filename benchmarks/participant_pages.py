@@ -1,6 +1,6 @@
 """Times participants' pages of the hiring study, and simulated people going through `submit`.
 
-    uv run python benchmarks/participant_pages.py [--people 48] [--simulated 1000] [--home FOLDER]
+    uv run python -m benchmarks.participant_pages [--people 48] [--simulated 1000] [--home FOLDER]
 
 Requests go through the whole WSGI application and a real database file, without a socket. The
 bundled case is audited once and kept in FOLDER. Every condition is warmed up first.
@@ -8,7 +8,6 @@ bundled case is audited once and kept in FOLDER. Every condition is warmed up fi
 
 import argparse
 import io
-import os
 import secrets
 import statistics
 import tempfile
@@ -17,20 +16,14 @@ from collections import defaultdict
 from typing import Any
 from urllib.parse import urlencode
 
+from benchmarks.django_setup import set_up
 
-def set_up(home: str) -> Any:
-    os.environ |= {"EVENHAND_HOME": home, "DJANGO_SETTINGS_MODULE": "evenhand.settings"}
-    os.environ.pop("DATABASE_URL", None)
-    os.environ.pop("REDIS_URL", None)
-    import django
 
-    django.setup()
+def hiring_study() -> Any:
     from audit import bundled, jobs
-    from evenhand.database import prepare_database
     from studies.bundled import install
     from studies.models import Study
 
-    prepare_database()
     runs = bundled.install(None, size=1500)
     for run in runs.values():
         jobs.finish(run.batch)
@@ -109,7 +102,8 @@ def main() -> None:
     parser.add_argument("--home")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        study = set_up(options.home or scratch)
+        set_up(options.home or scratch)
+        study = hiring_study()
         through_pages(24)
         found = through_pages(options.people)
         found["all"] = [row for rows in found.values() for row in rows]

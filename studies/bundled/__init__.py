@@ -52,7 +52,7 @@ def install(slug: str, owner: User | None, runs: Mapping[str, Run]) -> Study:
 
 def study_from_run(run: Run, *, slug: str, owner: User | None) -> Study:
     """A draft of the hiring study about any finished run of a classifier."""
-    design = template("hiring") | {"slug": slug, "run": run.pk}
+    design: dict[str, Any] = template("hiring") | {"slug": slug, "run": run.pk}
     if not run.case.bundled:
         design["words"] |= ANY_CASE
     return load_study(design, owner=owner)

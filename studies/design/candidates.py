@@ -36,7 +36,10 @@ class Candidates:
                 "The classifiers must judge the same candidates. Use runs of one case."
             )
         self.schema = self._shown_schema()
-        self.decisions = np.column_stack([data.selected for data in self.data.values()])
+        self.probabilities = {run: np.asarray(d.probabilities) for run, d in self.data.items()}
+        self.thresholds = {run: float(d.threshold or 0) for run, d in self.data.items()}
+        self.selected = {run: np.asarray(d.selected) for run, d in self.data.items()}
+        self.decisions = np.column_stack(list(self.selected.values()))
         self.cards: dict[int, dict[int, Card]] = {}
 
     def _shown_schema(self) -> Schema:
@@ -60,7 +63,9 @@ class Candidates:
     @cached_property
     def _naming_columns(self) -> list[str]:
         names = [name for name, why in self.first.case.kept_out.items() if why in ("id", "name")]
-        return [name for name in (*names, self.first.settings.id) if name in self.first.frame]
+        return [
+            name for name in (*names, self.first.settings.id) if name and name in self.first.frame
+        ]
 
     @cached_property
     def _left_out(self) -> set[int]:

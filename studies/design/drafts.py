@@ -61,7 +61,7 @@ def design_of(study: Study) -> Design:
 
 def clone_study(study: Study, *, slug: str, owner: User | None) -> Study:
     """A draft with the same design and completion codes of its own, tied to no Prolific study."""
-    data = _read(study) | {"slug": slug}
+    data: dict[str, Any] = _read(study) | {"slug": slug}
     data["prolific"] |= {"study_ids": [], **{f"code_{exit}": "" for exit in EXITS}}
     return load_study(data, owner=owner)
 

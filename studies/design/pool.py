@@ -44,8 +44,9 @@ def choose_pairs(candidates: Candidates, order: Sequence[int], count: int) -> li
     """Similar borderline candidates from two groups. Their decisions play no part in the choice."""
     biases = {run: planted_bias(data) or {} for run, data in candidates.data.items()}
     # Merit is judged by a classifier without planted bias, if there is one.
-    judge = candidates.data[min(biases, key=lambda run: biases[run].get("biased", False))]
-    margin = np.abs(judge.probabilities - judge.threshold)
+    judge = min(biases, key=lambda run: biases[run].get("biased", False))
+    merit = candidates.probabilities[judge]
+    margin = np.abs(merit - candidates.thresholds[judge])
     borderline = sorted(order, key=margin.__getitem__)
     groups = _pair_groups(candidates)
     left, right = (
@@ -54,10 +55,11 @@ def choose_pairs(candidates: Candidates, order: Sequence[int], count: int) -> li
     )
     # Matching on the planted proxies too would match the bias away.
     proxies = {name for bias in biases.values() for name in bias.get("columns", ())}
-    distances = np.abs(judge.probabilities[left][:, None] - judge.probabilities[right])
+    distances = np.abs(merit[left][:, None] - merit[right])
     for column in candidates.schema:
         if column.kind != "text" and not column.protected and column.name not in proxies:
-            distances += _gower(judge.frame[column.name], left, right, column.kind == "number")
+            values = candidates.first.frame[column.name]
+            distances += _gower(values, left, right, column.kind == "number")
     pairs = []
     for _ in range(min(count, len(left), len(right))):
         row, col = np.unravel_index(distances.argmin(), distances.shape)

@@ -131,10 +131,8 @@ class Source:
         return self.random.sample(list(entries), len(entries))
 
     def is_borderline(self, position: int) -> bool:
-        return any(
-            self._too_close(run, data.probabilities[position])
-            for run, data in self.candidates.data.items()
-        )
+        scores = self.candidates.probabilities
+        return any(self._too_close(run, scores[run][position]) for run in self.runs)
 
     def _too_close(self, run: int, probability: float) -> bool:
         low, high = self._unclear[run]
@@ -143,10 +141,10 @@ class Source:
     @cached_property
     def _unclear(self) -> dict[int, tuple[float, float]]:
         bands = {}
-        for run, data in self.candidates.data.items():
-            cut = 1 - data.selected.mean()
+        for run, scores in self.candidates.probabilities.items():
+            cut = 1 - self.candidates.selected[run].mean()
             shares = np.clip([cut - BORDERLINE_SHARE, cut + BORDERLINE_SHARE], 0, 1)
-            low, high = np.quantile(data.probabilities, shares)
+            low, high = np.quantile(scores, shares)
             bands[run] = low, high
         return bands
 
@@ -178,15 +176,15 @@ class Source:
     def _change(
         self, position: int, column: Column, value: Any, scores: dict[int, float]
     ) -> Change:
-        data = self.candidates.data
-        selected = {run: bool(score >= data[run].threshold) for run, score in scores.items()}
+        cuts, actual = self.candidates.thresholds, self.candidates.selected
+        selected = {run: bool(score >= cuts[run]) for run, score in scores.items()}
         before = self.candidates.first.frame[column.name].iat[position]
         wording = {
             "label": column.label,
             "before": written(column, before),
             "after": written(column, value),
         }
-        reverses = {run: selected[run] != bool(data[run].selected[position]) for run in self.runs}
+        reverses = {run: selected[run] != bool(actual[run][position]) for run in self.runs}
         return Change(column.name, self.candidates.reworded(wording), selected, reverses)
 
     @cached_property
