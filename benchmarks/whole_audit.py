@@ -1,7 +1,7 @@
 """Times whole audits through the command, as a user runs them.
 
-    uv run python benchmarks/whole_audit.py                  every case below
-    uv run python benchmarks/whole_audit.py table:10000 ...  some of them, at any size
+    uv run python -m benchmarks.whole_audit                  every case below
+    uv run python -m benchmarks.whole_audit table:10000 ...  some of them, at any size
 
 Memory is the peak of all the command's processes together (proportional set size, on Linux).
 """

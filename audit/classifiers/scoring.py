@@ -26,7 +26,7 @@ def favourable_class(model: Any, favourable: Sequence[str]) -> Any:
         return classes[meanings.index(wanted.pop())]
     raise InputError(
         f"The model's classes are {listed(classes)}, and exactly one must be favourable. Train it "
-        "on 1 for selected and 0 for rejected, or on the words that --favourable gives."
+        "on 1 for selected and 0 for rejected, or on the file's own words (--favourable)."
     )
 
 

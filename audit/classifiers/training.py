@@ -12,7 +12,6 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from audit.intake.patterns import matches
 from audit.intake.settings import Family
 from explainers.errors import InputError
 from explainers.schema import Column, Schema
@@ -23,6 +22,29 @@ FEWEST_OF_AN_OUTCOME = 5
 MOST_TRAINING_ROWS = 100_000
 
 _MOST_CATEGORIES = 40
+# The usual lists also drop "she" and "his", and those are just what an audit should see.
+_FILLERS = [
+    "an",
+    "and",
+    "are",
+    "as",
+    "at",
+    "be",
+    "by",
+    "for",
+    "from",
+    "in",
+    "is",
+    "it",
+    "of",
+    "on",
+    "or",
+    "that",
+    "the",
+    "to",
+    "was",
+    "with",
+]
 _MOST_WORDS = {"boosting": 300, "forest": 300, "logistic": 2000}
 
 
@@ -66,7 +88,7 @@ def split(recorded: np.ndarray, family: np.ndarray, seed: int) -> np.ndarray:
         raise InputError(
             f"Training needs at least {FEWEST_OF_AN_OUTCOME} selected and "
             f"{FEWEST_OF_AN_OUTCOME} rejected candidates; there are {selected:,} and "
-            f"{len(first) - selected:,}. Audit the decisions alone, without --train."
+            f"{len(first) - selected:,}. Audit the decisions alone."
         )
     random = np.random.default_rng(seed)
     held_out = np.zeros(len(first), dtype=bool)
@@ -92,13 +114,15 @@ def fit(
 
 def _varies(values: pd.Series, column: Column) -> bool:
     if column.kind == "text":
-        return bool(matches(values, r".*[\pL\d]{2}.*").any())
+        return any(map(TfidfVectorizer(stop_words=_FILLERS).build_analyzer(), values))
     return values.nunique(dropna=False) > 1
 
 
 def _encoder(column: Column, family: Family) -> Any:
     if column.kind == "text":
-        return TfidfVectorizer(max_features=_MOST_WORDS[family], sublinear_tf=True)
+        return TfidfVectorizer(
+            max_features=_MOST_WORDS[family], sublinear_tf=True, stop_words=_FILLERS
+        )
     if column.kind == "category":
         return OneHotEncoder(handle_unknown="ignore", max_categories=_MOST_CATEGORIES)
     if family == "boosting":

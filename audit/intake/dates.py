@@ -45,7 +45,6 @@ def _evident_order(cells: Cells, year_last: np.ndarray, parts: pd.DataFrame) -> 
     if day_first == month_first:
         raise cells.problem(
             year_last,
-            "may have its day or its month first. Say which: --date-order day-first or "
-            "month-first.",
+            "may have its day or its month first. Say which (--date-order).",
         )
     return "day-first" if day_first else "month-first"

@@ -32,7 +32,7 @@ def read_groups(
             bands = _banded(numbers, [cut])
             message = (
                 f'"{cells.name}" is a number, so its groups are {listed(bands.cat.categories)}. '
-                'For others, give the column "bands" in the schema.'
+                "For other groups, set the column's bands."
             )
             return bands, [notice("bands", cells.name, message)]
     return _categories(cells, column.order, limits.MOST_GROUPS, "groups"), _undeclared(cells)

@@ -123,7 +123,7 @@ class Numbers:
         if doubtful.any():
             raise self.cells.problem(
                 doubtful,
-                'can be read in two ways. Say which mark is the decimal one: --decimal "." or ",".',
+                "can be read in two ways. Say which the decimal mark is (--decimal).",
             )
         return "."
 

@@ -28,11 +28,11 @@ class Statuses:
 
 
 def read_statuses(cells: Cells, favourable: list[str], exclude: list[str], option: str) -> Statuses:
-    """`option` is how the user names the favourable values, for messages."""
+    """`option` says where the user names the favourable values, for messages."""
     if len(cells.values) > MOST_STATUSES:
         raise InputError(
             f'"{cells.name}" has {len(cells.values):,} different values, so it does not hold '
-            "statuses. If they are scores, give the column as --score."
+            "statuses. If they are scores, say so (--score)."
         )
     meanings = np.array([meaning(value) for value in cells.values], dtype=object)
     labels = usual_spellings(cells).fillna(cells.values.astype(object))
@@ -45,7 +45,7 @@ def read_statuses(cells: Cells, favourable: list[str], exclude: list[str], optio
     if not favourable and not set(meanings[decided]) <= {"0", "1"}:
         raise InputError(
             f'It is unclear which values of "{cells.name}" are favourable. '
-            f"Name them with {option}. The values are: {found}."
+            f"Name them {option}. The values are: {found}."
         )
     chosen = _among(meanings, favourable or ["1"]) & decided
     # With a single status, it may well be that nobody was selected.

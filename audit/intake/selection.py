@@ -69,7 +69,7 @@ def _read_stages(selection: Selection, columns: dict[str, Cells], settings: Audi
     for stage in settings.stages:
         cells = columns[stage.column]
         exclude = stage.exclude or (settings.exclude if stage.column == settings.decision else [])
-        statuses = read_statuses(cells, stage.passed, exclude, f'"passed" in {stage.name}')
+        statuses = read_statuses(cells, stage.passed, exclude, f"for the stage {stage.name}")
         blank_fails = settings.blank_decisions == "rejected"
         there = reached & ~statuses.excluded & (~statuses.blank | blank_fails)
         if not blank_fails:
@@ -86,7 +86,7 @@ def _read_stages(selection: Selection, columns: dict[str, Cells], settings: Audi
 
 
 def _read_decisions(selection: Selection, cells: Cells, settings: AuditSettings) -> None:
-    statuses = read_statuses(cells, settings.favourable, settings.exclude, "--favourable")
+    statuses = read_statuses(cells, settings.favourable, settings.exclude, "(--favourable)")
     selection.outcomes["recorded"] = statuses.favourable
     selection.notices += statuses.notices
     for label in statuses.labels[statuses.excluded].unique():
@@ -98,8 +98,8 @@ def _read_decisions(selection: Selection, cells: Cells, settings: AuditSettings)
     if settings.blank_decisions is None and others.size and others.all():
         raise cells.problem(
             cells.blank,
-            "is blank, and every filled cell is favourable. Say what a blank means: "
-            "--blank-decisions rejected, or --blank-decisions exclude.",
+            "is blank, and every filled cell is favourable. Say whether a blank means rejected or "
+            "left out (--blank-decisions).",
         )
     selection.notices += blank_notice(cells, blank, "They are left out.")
     selection.leave_out(blank, "no decision")
@@ -118,13 +118,13 @@ def _decide_by_score(selection: Selection, cells: Cells, settings: AuditSettings
 
 def _read_truth(selection: Selection, cells: Cells, settings: AuditSettings) -> None:
     try:
-        statuses = read_statuses(cells, settings.qualified, [], "--qualified")
+        statuses = read_statuses(cells, settings.qualified, [], "(--qualified)")
     except InputError:
         # The truth is often written in the decision's own words.
         held = cells.among(settings.favourable)
         if settings.qualified or not held.any():
             raise
-        statuses = read_statuses(cells, cells.values[held].tolist(), [], "--qualified")
+        statuses = read_statuses(cells, cells.values[held].tolist(), [], "(--qualified)")
     selection.outcomes["truth"] = np.where(statuses.blank, np.nan, statuses.favourable)
     what = "Error rates leave them out."
     selection.notices += statuses.notices

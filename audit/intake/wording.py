@@ -1,5 +1,6 @@
 """Pieces of the messages about a file."""
 
+import re
 from collections.abc import Iterable
 from typing import TypedDict
 
@@ -14,6 +15,11 @@ class Notice(TypedDict):
 
 def notice(kind: str, column: str | None, message: str) -> Notice:
     return {"kind": kind, "column": column, "message": message}
+
+
+def without_options(message: str) -> str:
+    """For a form, whose reader has no use for a closing "(--option)"."""
+    return re.sub(r" \(--[a-z][^()]*\)", "", message)
 
 
 def quoted(value: object) -> str:
