@@ -1,7 +1,7 @@
 from django.urls import path
 from drf_spectacular.views import SpectacularAPIView
 
-from frontend.api import audits, fairness, scorecard
+from frontend.api import audits, fairness, scorecard, studies
 from frontend.api.index import index
 
 app_name = "api"
@@ -11,4 +11,5 @@ urlpatterns = [
     *audits.urlpatterns,
     *fairness.urlpatterns,
     *scorecard.urlpatterns,
+    *studies.urlpatterns,
 ]

@@ -22,6 +22,7 @@ from studies.statistics.factorial import Cells, Where
 from studies.versions import live_design
 
 Status = Participant.Status
+FAILED_ATTENTION = "failed attention checks"
 PAGE = ["participant", "step", "trial", "attempt"]
 PERSON = [
     *("pk", "pseudonym", "revision", "condition", "draw", "role_by_link", "status", "excluded"),
@@ -70,10 +71,6 @@ class Dataset:
         table = pd.DataFrame([found[key] for key in conditions], self.people.index)
         return table.reindex(columns=[factor.name for factor in self.design.factors])
 
-    @cached_property
-    def cell_numbers(self) -> np.ndarray:
-        return self.people.condition.map(self.grid.numbers).fillna(-1).to_numpy(int)
-
     def where(self, where: Where) -> pd.Series:
         chosen = pd.Series(True, self.people.index)
         for factor, level in where.items():
@@ -94,10 +91,22 @@ class Dataset:
         return pd.DataFrame(means, self.people.index, dtype=float)
 
     def scores(self, outcome: Outcome) -> pd.Series:
-        return self.item_scores(outcome).mean(axis=1)
+        if outcome.name not in self._scores:
+            self._scores[outcome.name] = self.item_scores(outcome).mean(axis=1)
+        return self._scores[outcome.name]
 
-    def cells(self, scores: pd.Series) -> Cells:
-        return self.grid.cells(scores.reindex(self.people.index).to_numpy(float), self.cell_numbers)
+    @cached_property
+    def _scores(self) -> dict[str, pd.Series]:
+        return {}
+
+    def cells(self, outcome: Outcome, scores: pd.Series | None = None) -> Cells:
+        """The outcome's model. With `scores`, that of another figure from the same conditions."""
+        scores = self.scores(outcome) if scores is None else scores.reindex(self.people.index)
+        return self.grid.asking(outcome).cells(scores.to_numpy(float), self._conditions)
+
+    @cached_property
+    def _conditions(self) -> list[str]:
+        return self.people.condition.tolist()
 
     @cached_property
     def _final(self) -> pd.DataFrame:
@@ -108,6 +117,8 @@ class Dataset:
         return self._final.groupby("item").indices
 
     def _among(self, chosen: pd.Series) -> "Dataset":
+        if chosen.all():
+            return self
         people = self.people[chosen]
         return replace(
             self,
@@ -159,7 +170,7 @@ def _reasons(design: Design, manual: str, attention_failures: int, flags: list[s
     plan = design.plan
     reasons = [manual] if manual else []
     if 0 < plan.exclude_failed_attention <= attention_failures:
-        reasons.append("failed attention checks")
+        reasons.append(FAILED_ATTENTION)
     return "; ".join([*reasons, *(flag for flag in flags if flag in plan.exclude_flags)])
 
 

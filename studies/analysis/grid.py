@@ -1,11 +1,13 @@
 """A design's conditions as the cells of a factorial model."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
 
 import numpy as np
 
+from studies.analysis.outcomes import Outcome
 from studies.design.spec import Cell, Design, condition_key
 from studies.statistics.factorial import Cells, Where
 
@@ -15,6 +17,8 @@ class Grid:
     design: Design
     # The conditions that somebody is in. They count even where nobody is assigned to them now.
     occupied: frozenset[str] = frozenset()
+    only: frozenset[str] | None = None
+    _narrowed: dict[frozenset[str], "Grid"] = field(default_factory=dict)
 
     @cached_property
     def conditions(self) -> list[Cell]:
@@ -22,6 +26,7 @@ class Grid:
             cell
             for cell in self.design.cells.values()
             if (cell.weight and cell.assigned) or cell.key in self.occupied
+            if self.only is None or cell.key in self.only
         ]
 
     @cached_property
@@ -76,5 +81,13 @@ class Grid:
     def term_label(self, term: str) -> str:
         return " × ".join(self.labels[factor] for factor in term.split(":"))
 
-    def cells(self, scores: np.ndarray, numbers: np.ndarray) -> Cells:
+    def asking(self, outcome: Outcome) -> "Grid":
+        """Without the conditions that are never asked it, such as a control's view of nothing."""
+        if outcome.conditions not in self._narrowed:
+            narrowed = Grid(self.design, self.occupied, outcome.conditions)
+            self._narrowed[outcome.conditions] = narrowed if narrowed.conditions else self
+        return self._narrowed[outcome.conditions]
+
+    def cells(self, scores: np.ndarray, conditions: Iterable[str]) -> Cells:
+        numbers = np.array([self.numbers.get(key, -1) for key in conditions], int)
         return Cells.of(scores, numbers, self.factors, self.planned)

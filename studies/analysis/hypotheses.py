@@ -52,7 +52,7 @@ def _cells_in(data: Dataset) -> CellsOf:
     def cells_of(name: str) -> Cells:
         if name not in data.outcomes:
             raise Undefined(f'The study no longer measures "{name}".')
-        return data.cells(data.scores(data.outcomes[name]))
+        return data.cells(data.outcomes[name])
 
     return cells_of
 

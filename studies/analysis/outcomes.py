@@ -1,8 +1,11 @@
 """What a design measures: the scores that can be tested, shifted in a rehearsal, and exported."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from studies.design.items import NUMERIC, POINTED, Item
+from studies.design.parts import matches
 from studies.design.spec import Design
 from studies.steps import build_steps
 
@@ -16,6 +19,8 @@ class Outcome:
     name: str
     label: str
     items: tuple[Item, ...]
+    # The conditions in which any of the items is asked.
+    conditions: frozenset[str]
     # Whether it counts right answers, rather than the numbers given.
     scored: bool = False
     # Whether reversed items are turned first.
@@ -35,21 +40,35 @@ def items_of(design: Design) -> dict[str, Item]:
 
 def outcomes_of(design: Design) -> dict[str, Outcome]:
     """Scales, actual understanding, then single items. A scale keeps a name that it shares."""
-    items = items_of(design).values()
+    items, asked_in = items_of(design).values(), _conditions_asking(design)
+
+    def made_of(name: str, label: str, members: Sequence[Item], **kind: bool) -> Outcome:
+        conditions = frozenset(key for item in members for key in asked_in[item.name])
+        return Outcome(name, label, tuple(members), conditions, **kind)
+
     found = [
-        Outcome(scale.name, scale.label or scale.name, tuple(members), is_scale=True)
+        made_of(scale.name, scale.label or scale.name.capitalize(), members, is_scale=True)
         for scale in design.scales
         if (members := design.scale_items(scale.name))
     ]
-    if tested := tuple(item for item in items if item.purpose == "understanding"):
-        found.append(Outcome(ACTUAL_UNDERSTANDING, "Actual understanding", tested, scored=True))
+    if tested := [item for item in items if item.purpose == "understanding"]:
+        found.append(made_of(ACTUAL_UNDERSTANDING, "Actual understanding", tested, scored=True))
     for item in items:
         scored = item.kind not in NUMERIC or item.correct is not None
-        found.append(Outcome(item.name, item.text, (item,), scored))
+        found.append(made_of(item.name, item.text, [item], scored=scored))
     outcomes: dict[str, Outcome] = {}
     for outcome in found:
         outcomes.setdefault(outcome.name, outcome)
     return outcomes
+
+
+def _conditions_asking(design: Design) -> dict[str, set[str]]:
+    asked_in = defaultdict(set)
+    for kind in build_steps(design):
+        cells = [cell for cell in design.cells.values() if matches(kind.step.when, cell.levels)]
+        for item in kind.items:
+            asked_in[item.name] |= {cell.key for cell in cells if matches(item.when, cell.levels)}
+    return asked_in
 
 
 def headline_outcomes(design: Design) -> list[Outcome]:

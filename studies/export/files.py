@@ -27,7 +27,7 @@ def tidy_tables(data: Dataset) -> dict[str, pd.DataFrame]:
     }
     if data.simulated:
         # A row stays marked when it is copied out of its file.
-        return {name: table.assign(simulated="yes") for name, table in found.items()}
+        return {name: tables.extended(table, simulated="yes") for name, table in found.items()}
     return found
 
 
@@ -48,8 +48,8 @@ def as_zip(files: Mapping[str, bytes]) -> bytes:
 
 
 def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
 
 

@@ -1,6 +1,7 @@
 """The tidy tables: a row a person, a trial or an answer."""
 
 import re
+from typing import Any
 
 import pandas as pd
 
@@ -37,9 +38,12 @@ def participant_table(data: Dataset) -> pd.DataFrame:
         "attention_failures": people.attention_failures,
         "flags": people["flags"].map("; ".join),
     }
-    for name, column in details.items():
-        table[f"_{name}" if name in table else name] = column
-    return table
+    return extended(table, **details)
+
+
+def extended(table: pd.DataFrame, **columns: Any) -> pd.DataFrame:
+    """Where a factor or a scale has a column's name, the column gets an underscore before it."""
+    return table.assign(**{"_" * (name in table) + name: new for name, new in columns.items()})
 
 
 def answer_table(data: Dataset) -> pd.DataFrame:

@@ -43,15 +43,15 @@ def repetitions(population: Population, sizes: Mapping[str, int], count: int) ->
 
 
 def _one_study(population: Population, grid: Grid, people: Mapping[str, Traits]) -> CellsOf:
-    numbers = np.array([grid.numbers[key] for key in people], int)
-    numbers = numbers.repeat([traits.people or 0 for traits in people.values()])
+    conditions = [key for key, traits in people.items() for _ in range(traits.people or 0)]
 
     @cache
     def cells_of(name: str) -> Cells:
+        outcome = population.outcomes[name]
         scores = [
-            population.scores(population.outcomes[name], grid.design.cells[key], traits)
+            population.scores(outcome, grid.design.cells[key], traits)
             for key, traits in people.items()
         ]
-        return grid.cells(np.concatenate([[], *scores]), numbers)
+        return grid.asking(outcome).cells(np.concatenate([[], *scores]), conditions)
 
     return cells_of

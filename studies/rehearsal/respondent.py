@@ -29,7 +29,8 @@ def trait_of(item: Item, design: Design) -> str:
         return next(
             scale.parent or scale.name for scale in design.scales if scale.name == item.scale
         )
-    return item.purpose if item.purpose in ("understanding", "certainty") else f"item {item.name}"
+    shared = item.purpose in ("understanding", "certainty")
+    return f"purpose {item.purpose}" if shared else f"item {item.name}"
 
 
 class Respondent:

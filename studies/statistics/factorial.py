@@ -10,13 +10,14 @@ from functools import cached_property, reduce
 from math import prod
 
 import numpy as np
-import pandas as pd
 from scipy.optimize import brentq
-from scipy.special import fdtrc, ncfdtr, stdtr, stdtrit
+from scipy.special import fdtrc, ncfdtr, ndtri, stdtr, stdtrit
 
 from studies.statistics.terms import Term, terms
 from studies.statistics.undefined import Result, Undefined
 
+# A 95% interval reaches this many standard errors to each side of a normal estimate.
+Z = float(ndtri(0.975))
 Factors = Mapping[str, Sequence[str]]
 # The cells with these levels; a factor that is not named is averaged over.
 Where = Mapping[str, str]
@@ -35,7 +36,7 @@ class Cells:
     def of(
         cls, scores: np.ndarray, cell: np.ndarray, factors: Factors, planned: np.ndarray | None
     ) -> "Cells":
-        """From each person's score and `cell_numbers`. People without a score are left out."""
+        """From each person's score and cell, numbered with the last factor changing fastest."""
         count = prod(len(levels) for levels in factors.values())
         known = ~np.isnan(scores) & (cell >= 0)
         scores, cell = scores[known], cell[known]
@@ -73,11 +74,13 @@ class Cells:
         raise Undefined("A factor of this term does not vary.")
 
     def mean(self, where: Where) -> Result:
-        """The mean of the cells' means, so that an uneven loss of people does not tilt it."""
-        weights = self.weights(where)
-        self._require_people(weights != 0, "This mean")
+        """The mean of the occupied cells' means, which an uneven loss of people does not tilt."""
+        chosen = cells_with(self.factors, where) & (self.sizes > 0)
+        if not chosen.any():
+            return {"n": 0, "mean": None, "interval": None}
+        weights = self._spread(chosen)
         mean = float(weights @ self.means)
-        row: Result = {"n": int(self.sizes[weights != 0].sum()), "mean": mean}
+        row: Result = {"n": int(self.sizes[chosen].sum()), "mean": mean}
         try:
             return row | {"interval": _interval(mean, self._error(weights), self.error_df)}
         except Undefined:
@@ -112,9 +115,6 @@ class Cells:
             "equivalence_p": float(stdtr(df, (abs(d) - margin) / d_error)),
         }
 
-    def weights(self, where: Where) -> np.ndarray:
-        return self._spread(cells_with(self.factors, where) & self.planned)
-
     def difference(self, first: Where, second: Where) -> np.ndarray:
         """Weights for `first` less `second`, over the other factors' levels that both have."""
         shape = [len(levels) for levels in self.factors.values()]
@@ -139,7 +139,7 @@ class Cells:
 
     def _spread(self, chosen: np.ndarray) -> np.ndarray:
         if not chosen.any():
-            raise Undefined("The design has no such conditions.")
+            raise Undefined("The study does not ask this in those conditions.")
         return chosen / chosen.sum()
 
     def _require_people(self, used: np.ndarray, subject: str) -> None:
@@ -186,17 +186,6 @@ class Cells:
         parts = weights[used] ** 2 * squares / (sizes - 1) / sizes
         df = parts.sum() ** 2 / (parts**2 / (sizes - 1)).sum()
         return _two_sided(weights @ self.means / parts.sum() ** 0.5, df)
-
-
-def cell_numbers(people: pd.DataFrame, factors: Factors) -> np.ndarray:
-    """Each person's cell, the last factor changing fastest; -1 for someone without one."""
-    cell = np.zeros(len(people), int)
-    placed = np.ones(len(people), bool)
-    for name, levels in factors.items():
-        codes = pd.Index(levels).get_indexer(people[name])
-        cell = cell * len(levels) + codes
-        placed &= codes >= 0
-    return np.where(placed, cell, -1)
 
 
 def cells_with(factors: Factors, where: Where) -> np.ndarray:

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import fdtri
 
+from studies.statistics.factorial import Z
 from studies.statistics.undefined import Result, Undefined
 
 
@@ -47,7 +48,7 @@ def correlation_with_interval(first: np.ndarray, second: np.ndarray) -> Result:
     if r is None:
         raise Undefined("One of the two scores is the same for everyone.")
     centre = np.arctanh(np.clip(r, -0.999999, 0.999999))
-    reach = 1.959964 / (people - 3) ** 0.5
+    reach = Z / (people - 3) ** 0.5
     return {"r": r, "interval": np.tanh([centre - reach, centre + reach]).tolist(), "n": people}
 
 

@@ -5,7 +5,7 @@ from scipy.linalg import helmert
 from scipy.special import chdtrc, ndtri
 
 from audit.fairness.inference import share
-from studies.statistics.factorial import wald
+from studies.statistics.factorial import Z, wald
 from studies.statistics.undefined import Result, Undefined
 
 RESAMPLES = 9_999
@@ -39,7 +39,7 @@ def d_prime(hits: int, biased: int, false_alarms: int, fair: int) -> Result:
     return {
         "d_prime": estimate,
         "error": error,
-        "interval": [estimate - 1.959964 * error, estimate + 1.959964 * error],
+        "interval": [estimate - Z * error, estimate + Z * error],
         "p": float(chdtrc(1, (estimate / error) ** 2)),
         "hits": share(hits, biased),
         "false_alarms": share(false_alarms, fair),

@@ -8,7 +8,7 @@ from statsmodels.formula.api import ols
 from statsmodels.stats.anova import anova_lm
 from statsmodels.stats.multitest import multipletests
 
-from studies.statistics.factorial import Cells, cell_numbers
+from studies.statistics.factorial import Cells
 from studies.statistics.families import holm, judge
 from studies.statistics.undefined import Undefined, or_note
 
@@ -28,7 +28,9 @@ def test_unbalanced_anova_agrees_with_statsmodels(seed):
     factors = {"a": list("xyz"), "b": list("pq"), "c": list("uv")}
     people = pd.DataFrame({name: random.choice(levels, 200) for name, levels in factors.items()})
     people["y"] = random.normal(people.a == "x", 1 + (people.b == "p"))
-    cells = Cells.of(people.y.to_numpy(), cell_numbers(people, factors), factors, None)
+    cells = Cells.of(
+        people.y.to_numpy(), people.groupby(list(factors)).ngroup().to_numpy(), factors, None
+    )
     fit = ols("y ~ C(a, Sum) * C(b, Sum) * C(c, Sum)", people).fit()
     classical, robust = anova_lm(fit, typ=3), anova_lm(fit, typ=3, robust="hc3")
 

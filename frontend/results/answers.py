@@ -1,0 +1,74 @@
+"""Reading and tagging open answers."""
+
+from collections import Counter
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from explainers.errors import InputError
+from frontend.results.pages import results_view, study_for, study_page, wants_simulated
+from studies.analysis.outcomes import items_of
+from studies.analysis.people import open_answers
+from studies.analysis.tagging import set_tags
+from studies.flow.frozen import frozen
+from studies.models import Answer
+
+PAGE_SIZE = 25
+
+
+@results_view
+def read_and_tag(request: HttpRequest, slug: str) -> HttpResponse:
+    study = study_for(request.user, slug)
+    written = open_answers(study, simulated=wants_simulated(request))
+    typed = _typed(request)
+    if request.method == "POST":
+        try:
+            # Only what was edited, so that a colleague's tags on the same page are kept.
+            edited = {
+                pk: text for pk, text in typed.items() if text != request.POST.get(f"was-{pk}")
+            }
+            set_tags(written, edited)
+        except InputError as error:
+            messages.error(request, str(error))
+        else:
+            messages.success(request, "The tags are saved.")
+            return redirect(request.get_full_path())
+
+    search, tag = (request.GET.get(key, "").replace("\0", "").strip() for key in ("q", "tag"))
+    tagged = dict(written.filter(tags__isnull=False).values_list("pk", "tags"))
+    shown = written.filter(value__icontains=search)
+    if tag:
+        shown = shown.filter(pk__in=[pk for pk, tags in tagged.items() if tag in tags])
+    page = Paginator(shown.select_related("participant"), PAGE_SIZE).get_page(
+        request.GET.get("page")
+    )
+    context = {
+        "page": page,
+        "rows": _rows(list(page), typed),
+        "tags": Counter(tag for tags in tagged.values() for tag in tags).most_common(),
+        "search": search,
+        "tag": tag,
+    }
+    return study_page(request, study, "answers", context)
+
+
+def _typed(request: HttpRequest) -> dict[int, str]:
+    named = ((name.removeprefix("tags-"), text) for name, text in request.POST.items())
+    return {int(pk): str(text) for pk, text in named if pk.isdecimal() and len(pk) < 19}
+
+
+def _rows(answers: list[Answer], typed: dict[int, str]) -> list[dict[str, object]]:
+    designs = {answer.revision_id: frozen(answer.revision_id).design for answer in answers}
+    items = {revision: items_of(design) for revision, design in designs.items()}
+    return [
+        {
+            "answer": answer,
+            "question": items[answer.revision_id][answer.item].text,
+            "condition": designs[answer.revision_id].cells[answer.participant.condition].label,
+            "saved": (saved := ", ".join(answer.tags or [])),
+            "typed": typed.get(answer.pk, saved),
+        }
+        for answer in answers
+    ]

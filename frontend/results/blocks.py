@@ -1,0 +1,87 @@
+"""What a report is made of. The same blocks become the page, the LaTeX tables and the SVG files."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString, mark_safe
+
+from frontend.charts import Chart
+from frontend.templatetags.figures import UNDEFINED, count, percent, percent_interval
+
+
+class Part:
+    template: ClassVar[str]
+
+    def __str__(self) -> SafeString:
+        return mark_safe(render_to_string(f"results/blocks/{self.template}.html", {"it": self}))
+
+
+@dataclass(frozen=True)
+class Text(Part):
+    """A paragraph; with a tone, a notice."""
+
+    template = "text"
+    text: str
+    tone: str = ""
+
+
+@dataclass(frozen=True)
+class Stats(Part):
+    """Headline figures, each a label, a value and a remark."""
+
+    template = "stats"
+    figures: Sequence[tuple[str, str, str]]
+
+
+@dataclass(frozen=True)
+class Table(Part):
+    """Cells are finished text. The first names the row; a short row ends in a note."""
+
+    template = "table"
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    remark: str = ""
+
+    @property
+    def spanned(self) -> Iterator[tuple[str, Sequence[str], int]]:
+        """Each row's name and other cells, with the columns that its note spans, if it has one."""
+        for name, *cells in self.rows:
+            yield name, cells, len(self.header) - 1 if len(cells) < len(self.header) - 1 else 0
+
+
+@dataclass(frozen=True)
+class Group(Part):
+    """Blocks under a heading. `layout` is card, folded, or columns."""
+
+    template = "group"
+    title: str
+    blocks: Sequence["Block"]
+    layout: str = "card"
+    badge: str = ""
+    tone: str = "neutral"
+    anchor: str = ""
+
+
+Block = Part | Chart
+
+
+def leaves(blocks: Iterable[Block], heading: str = "") -> Iterator[tuple[str, Block]]:
+    """Every block that is no group, with the heading of the card that it is in."""
+    for block in blocks:
+        if isinstance(block, Group):
+            yield from leaves(block.blocks, block.title if block.layout == "card" else heading)
+        else:
+            yield heading, block
+
+
+def share_text(share: dict[str, Any]) -> str:
+    if not share["of"]:
+        return UNDEFINED
+    return f"{percent(share['value'])} ({percent_interval(share['interval'])})"
+
+
+def people(n: int) -> str:
+    return f"{count(n)} {'person' if n == 1 else 'people'}"

@@ -1,0 +1,211 @@
+"""The charts and sentences of the page that puts the audit beside the study."""
+
+from typing import Any
+
+from frontend import charts
+from frontend.charts import Chart
+from frontend.results.blocks import Table
+from frontend.templatetags.figures import interval, number, p_value, percent
+from studies.analysis.outcomes import ACTUAL_UNDERSTANDING
+from studies.analysis.perception import FAIRNESS, FELT, SATISFACTION, TRUST
+from studies.analysis.verdicts import among
+from studies.statistics.undefined import Result
+
+FOUR_FIFTHS = 0.8
+# Ratings have one colour throughout the page, apart from that of measurements.
+PERCEIVED = "series-3"
+AUDIT_VERDICTS = {
+    "adverse": ("bad", "Adverse impact"),
+    "within": ("good", "Within the four-fifths rule"),
+    "inconclusive": ("caution", "Inconclusive"),
+}
+GAP_TONES = {"higher": "good", "lower": "bad", "equivalent": "caution", "unclear": "neutral"}
+LIFT_TONES = {"higher": "bad", "lower": "good", "equivalent": "neutral", "unclear": "neutral"}
+
+
+def perceived_context(found: Result) -> dict[str, Any]:
+    return {
+        "findings": found["findings"],
+        "advice": found["advice"],
+        "explanations": found["explanations"],
+        "classifiers": [_classifier(found, classifier) for classifier in found["classifiers"]],
+        "detection": [_detection(found, pair) for pair in found["detection"]],
+        "reassurance": [_reassurance(classifier) for classifier in found["reassurance"]],
+        "understanding": _understanding(found) if found["felt_and_actual"] else None,
+        "quality": _quality(found),
+    }
+
+
+def _classifier(found: Result, classifier: Result) -> Result:
+    gap = classifier["disparity"]
+    tone, verdict = AUDIT_VERDICTS.get(gap and gap["verdict"], ("neutral", "Undefined"))
+    measured = gap and charts.intervals(
+        [
+            {
+                "label": gap["label"],
+                "value": gap["impact_ratio"],
+                "interval": gap["interval"],
+                "tone": tone,
+            }
+        ],
+        title=f"Impact ratio of {classifier['name']}",
+        bounds=(0, 1.2),
+        reference=FOUR_FIFTHS,
+        reference_label="Four-fifths rule",
+    )
+    rated = [name for name in (FAIRNESS, TRUST) if name in found["measures"]]
+    rows = [_row(found["measures"][name]["label"], classifier[name]) for name in rated]
+    return classifier | {
+        "tone": tone,
+        "verdict": verdict,
+        "measured": measured,
+        "top": (found["measures"].get(FAIRNESS, {}).get("bounds") or [None, None])[1],
+        "perceived": _on_scale(found, rated[0], rows, f"Ratings of {classifier['name']}")
+        if rated
+        else None,
+    }
+
+
+def _row(label: str, mean: Result, **more: Any) -> Result:
+    return {"label": label, "value": mean["mean"], "interval": mean["interval"], **more}
+
+
+def _on_scale(found: Result, measure: str, rows: list[Result], title: str) -> Chart:
+    bounds = found["measures"][measure]["bounds"]
+    return charts.intervals(
+        [row | {"tone": PERCEIVED} for row in rows],
+        title=title,
+        bounds=tuple(bounds) if bounds else (None, None),
+        reference=sum(bounds) / 2 if bounds else None,
+        reference_label="Middle of the scale",
+    )
+
+
+def _differences(rows: list[Result], tones: dict[str, str], title: str, zero: str) -> Chart:
+    drawn = [
+        {
+            "label": row["label"],
+            "value": row.get("difference"),
+            "interval": row.get("interval"),
+            "tone": tones[row["verdict"]],
+            "note": "too thin to say" if row["verdict"] == "unclear" else "",
+        }
+        for row in among(rows, {})
+    ]
+    return charts.intervals(drawn, title=title, reference=0, reference_label=zero)
+
+
+def _detection(found: Result, pair: Result) -> Result:
+    signals = [
+        {
+            "label": row["label"],
+            "value": row.get("d_prime"),
+            "interval": row.get("interval"),
+            "tone": "good" if row.get("holm_p", 1) < 0.05 and row["d_prime"] > 0 else "neutral",
+        }
+        for row in among(pair["signal"], {})
+    ]
+    asked = any(row["value"] is not None for row in signals)
+    title = "How well “is it biased?” separated the two (d′)"
+    return pair | {
+        "gap_chart": _differences(
+            pair["gap"], GAP_TONES, "How much fairer the fair one was rated", "Rated alike"
+        ),
+        "signal_chart": charts.intervals(
+            signals, title=title, reference=0, reference_label="Guessing"
+        )
+        if asked
+        else None,
+        "table": _detection_table(found, pair),
+    }
+
+
+def _detection_table(found: Result, pair: Result) -> Table:
+    roles = {str(role["levels"]): role["label"] for role in found["roles"]}
+    return Table(
+        "Bias detection by role and explanation",
+        ["Role and explanation", "Rating gap", "Holm p", "Called biased", "False alarms", "d′"],
+        [
+            [
+                f"{roles.get(str(gap['role']), 'Everyone')} · {gap['label']}",
+                _estimate(gap, "difference"),
+                p_value(gap.get("holm_p")),
+                *(percent(signal.get(key, {}).get("value")) for key in ("hits", "false_alarms")),
+                _estimate(signal, "d_prime"),
+            ]
+            for gap, signal in zip(pair["gap"], pair["signal"], strict=True)
+        ],
+        "Called biased: of those who saw the biased classifier. False alarms: of those who saw "
+        "the fair one.",
+    )
+
+
+def _estimate(row: Result, key: str) -> str:
+    return f"{number(row[key])} ({interval(row['interval'])})" if key in row else number(None)
+
+
+def _reassurance(classifier: Result) -> Result:
+    title = "Change in the biased classifier's fairness rating"
+    chart = _differences(classifier["lift"], LIFT_TONES, title, "As without any explanation")
+    return {"classifier": classifier["classifier"], "chart": chart}
+
+
+def _by_explanation(found: Result, measure: str) -> list[Result]:
+    return [_row(e["label"], e[measure]) for e in found["explanations"]]
+
+
+def _understanding(found: Result) -> Result:
+    return {
+        "felt": _on_scale(
+            found, FELT, _by_explanation(found, FELT), "How much they felt they understood"
+        ),
+        "actual": charts.intervals(
+            _by_explanation(found, ACTUAL_UNDERSTANDING),
+            title="How many questions about the model they got right",
+            format="percent",
+            bounds=(0, 1),
+            reference=found["chance"],
+            reference_label="Guessing",
+        ),
+        "link": found["felt_and_actual"],
+    }
+
+
+def _satisfaction(found: Result, explanation: Result) -> Chart | None:
+    if SATISFACTION not in found["measures"]:
+        return None
+    rows = [_row("Everyone", explanation[SATISFACTION])]
+    for role, group in zip(found["roles"], explanation["roles"], strict=True):
+        rows.append(_row(role["label"], group[SATISFACTION]))
+    return _on_scale(found, SATISFACTION, rows, f"Satisfaction with {explanation['label']}")
+
+
+def _quality(found: Result) -> list[Result]:
+    """A card for each explanation that the audit scored."""
+    bounds = found["measures"].get(SATISFACTION, {}).get("bounds")
+    several = len(found["classifiers"]) > 1
+    return [
+        {
+            "label": explanation["label"],
+            "satisfaction": explanation.get(SATISFACTION),
+            "top": bounds and bounds[1],
+            "rating": _satisfaction(found, explanation),
+            "shown": explanation["shown_quality"],
+            "charts": [
+                charts.intervals(
+                    [
+                        {"label": key.capitalize(), **metric}
+                        for key, metric in card["metrics"].items()
+                    ],
+                    title=f"{explanation['label']} on {card['classifier']}"
+                    if several
+                    else f"{explanation['label']} in the audit",
+                    bounds=(None, 1),
+                    baseline_label="A random explanation",
+                )
+                for card in explanation["scorecards"]
+            ],
+        }
+        for explanation in found["explanations"]
+        if explanation["scorecards"]
+    ]

@@ -1,0 +1,156 @@
+"""The sample that a design needs, and what it costs."""
+
+from collections import defaultdict
+from math import prod
+from string import ascii_uppercase
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from explainers.errors import InputError
+from frontend import charts
+from frontend.results.pages import results_view, study_for, study_page
+from studies.design.duration import estimated_minutes
+from studies.prolific.pay import ADVISED, LEAST, SIGNS
+from studies.statistics.cost import USUAL_FEE, recruitment_cost
+from studies.statistics.undefined import Result
+from studies.versions import live_design
+
+CURVE_POINTS = 40
+MOST_CURVES = 6
+
+
+def percentage(label: str, hint: str = "") -> forms.FloatField:
+    return forms.FloatField(label=f"{label} (%)", help_text=hint, min_value=0, max_value=99.9)
+
+
+class PowerForm(forms.Form):
+    design = forms.CharField(max_length=50, help_text="Each factor's levels, such as 3x2.")
+    effect = forms.FloatField(
+        label="Effect size (Cohen's f)",
+        required=False,
+        help_text="0.25 is called medium, but half a standard deviation in one cell of eight is "
+        "only 0.11.",
+    )
+    means = forms.CharField(
+        label="Or the expected cell means",
+        required=False,
+        max_length=40_000,
+        widget=forms.Textarea({"rows": 2}),
+        help_text="With spaces between them, the last factor changing fastest. They take the place "
+        "of the effect size.",
+    )
+    sd = forms.FloatField(label="Standard deviation within a cell")
+    power = percentage("Power")
+    alpha = forms.FloatField(label="Significance level")
+    minutes = forms.FloatField(label="Minutes a person")
+    rate = forms.FloatField()
+    dropout = percentage("Dropout", "They return their place, and are not paid.")
+    excluded = percentage("Excluded after finishing", "They are paid, but not analysed.")
+    fee = percentage("Prolific's fee", "Check your own account's, with any tax.")
+
+    def clean_means(self) -> list[float] | None:
+        try:
+            words = self.cleaned_data["means"].replace(";", " ").split()
+            return [float(word.rstrip(",")) for word in words] or None
+        except ValueError:
+            raise forms.ValidationError("Give numbers such as 4.5, with spaces between.") from None
+
+
+@results_view
+def calculator(request: HttpRequest) -> HttpResponse:
+    context = _plan(request, {"design": "3x2"}, "GBP", list(ascii_uppercase))
+    return render(request, "results/calculator.html", context)
+
+
+@results_view
+def power(request: HttpRequest, slug: str) -> HttpResponse:
+    from studies.analysis.grid import Grid
+
+    study = study_for(request.user, slug)
+    design = live_design(study)
+    grid = Grid(design)
+    context: dict[str, Any] = {}
+    if grid.varying:
+        known = {
+            "design": "x".join(str(len(levels)) for levels in grid.varying.values()),
+            "minutes": design.minutes or estimated_minutes(design),
+            "alpha": design.plan.alpha,
+        }
+        factors = [grid.labels[factor] for factor in grid.varying]
+        context = _plan(request, known, design.prolific.currency, factors, design.places)
+        context["cells"] = [design.cells[key].label for key in grid.numbers]
+        context["uneven"] = not grid.planned.all() or len({c.weight for c in grid.conditions}) > 1
+    return study_page(request, study, "power", context)
+
+
+def _plan(
+    request: HttpRequest, known: Result, currency: str, factors: list[str], places: int = 0
+) -> dict[str, Any]:
+    usual = {"effect": 0.15, "sd": 1, "power": 80, "alpha": 0.05, "minutes": 15, "dropout": 10}
+    usual |= {"rate": ADVISED[currency] / 100, "excluded": 5, "fee": round(100 * USUAL_FEE, 1)}
+    fixed = {"design": known["design"]} if places else {}
+    form = PowerForm(usual | known | request.GET.dict() | fixed)
+    form.fields["rate"] = forms.FloatField(
+        label=f"Pay ({SIGNS[currency]} an hour)", min_value=LEAST[currency] / 100
+    )
+    if places:
+        form.fields["design"].widget = forms.HiddenInput()
+    context = {"form": form, "sign": SIGNS[currency], "places": places}
+    if form.is_valid():
+        try:
+            return context | _results(form.cleaned_data, factors, places)
+        except InputError as error:
+            form.add_error(None, str(error))
+    return context
+
+
+def _results(asked: Result, factors: list[str], places: int) -> Result:
+    from studies.statistics.power import parse_design, plan_sample, power_of
+    from studies.statistics.terms import terms
+
+    shape, alpha = parse_design(asked["design"]), asked["alpha"]
+    expected = {"means": asked["means"]} if asked["means"] else {"effect": asked["effect"]}
+    rows = plan_sample(shape, **expected, sd=asked["sd"], power=asked["power"] / 100, alpha=alpha)
+    shares = {name: asked[name] / 100 for name in ("dropout", "excluded", "fee")}
+    kept = int(places * (1 - shares["excluded"]))
+    alike = defaultdict(list)
+    for term, row in zip(terms(shape), rows, strict=True):
+        row["label"] = " × ".join(factors[axis] for axis in term.axes)
+        row["at_places"] = (
+            power_of(term, row["effect"], kept, alpha) if kept > prod(shape) else None
+        )
+        if row["n"]:
+            row["cost"] = recruitment_cost(
+                row["n_balanced"], minutes=asked["minutes"], hourly_rate=asked["rate"], **shares
+            )
+            alike[term.df, row["effect"]].append((term, row))
+    if not alike:
+        return {"terms": rows}
+    largest = max((row for row in rows if row["n"]), key=lambda row: row["n"])
+    least, most = prod(shape) + 1, 1.5 * largest["n_balanced"]
+    sizes = [round(least + (most - least) * at / CURVE_POINTS) for at in range(CURVE_POINTS + 1)]
+    curves = [
+        {
+            "label": "; ".join(row["label"] for _, row in same),
+            "points": [(n, power_of(same[0][0], effect, n, alpha)) for n in sizes],
+        }
+        for (_, effect), same in list(alike.items())[:MOST_CURVES]
+    ]
+    return {"terms": rows, "largest": largest, "curve": _curve(curves, asked["power"] / 100)}
+
+
+def _curve(curves: list[Result], wanted: float) -> charts.Chart:
+    return charts.lines(
+        curves,
+        title="Power as the sample grows",
+        x_label="People analysed",
+        y_label="Chance of finding the effect",
+        x_format="count",
+        y_format="percent",
+        y_bounds=(0, 1),
+        y_reference=wanted,
+        reference_label="The power wanted",
+    )

@@ -1,0 +1,119 @@
+"""Stating a rehearsal's effects, starting it, and watching it."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from explainers.errors import InputError
+from frontend import charts
+from frontend.results.pages import results_view, study_for, study_page
+from frontend.results.power import percentage
+from studies.analysis.outcomes import headline_outcomes, items_of
+from studies.design.spec import Design
+from studies.models import Rehearsal
+from studies.rehearsal.runner import start_rehearsal
+from studies.rehearsal.scenario import Scenario, Shift
+from studies.versions import live_design
+
+SPARE_ROWS = 3
+MOST_ROWS = 60
+USUAL_REPEATS = 200
+
+
+class ScenarioForm(forms.Form):
+    participants = forms.IntegerField(label="People who arrive")
+    dropout = percentage("Leave part-way")
+    inattention = percentage("Answer at random")
+    repeats = forms.IntegerField(label="Repeats, for power")
+    seed = forms.IntegerField()
+
+
+class ShiftForm(forms.Form):
+    def __init__(self, *args: Any, design: Design, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.factors = [factor.name for factor in design.factors]
+        scores = {outcome.name: outcome.label for outcome in headline_outcomes(design)}
+        single = [
+            (name, name)
+            for name, item in items_of(design).items()
+            if item.purpose in ("measure", "understanding") and item.kind != "text"
+            if name not in scores
+        ]
+        choices: list[Any] = [("", "No effect"), *scores.items(), ("Single questions", single)]
+        self.fields["outcome"] = forms.ChoiceField(label="Score", choices=choices, required=False)
+        for factor in design.factors:
+            levels = [(level.name, level.label or level.name) for level in factor.levels]
+            self.fields[f"factor_{factor.name}"] = forms.ChoiceField(
+                label=factor.label or factor.name.capitalize(),
+                choices=[("", "Any"), *levels],
+                required=False,
+            )
+        self.fields["size"] = forms.FloatField(label="Standard deviations", required=False)
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("outcome") and self.cleaned_data.get("size", 0) is None:
+            self.add_error("size", "Say by how much, such as 0.5.")
+
+    def shift(self) -> Shift | None:
+        given = self.cleaned_data
+        levels = {name: level for name in self.factors if (level := given.get(f"factor_{name}"))}
+        return Shift(given["outcome"], levels, given["size"]) if given.get("outcome") else None
+
+
+ShiftForms = forms.formset_factory(ShiftForm, extra=SPARE_ROWS, max_num=MOST_ROWS)
+
+
+@results_view
+def rehearsal(request: HttpRequest, slug: str) -> HttpResponse:
+    study = study_for(request.user, slug)
+    design = live_design(study)
+    last = Rehearsal.objects.filter(study=study).select_related("batch").first()
+    before = (
+        Scenario.from_json(last.scenario)
+        if last
+        else Scenario(design.places, repeats=USUAL_REPEATS)
+    )
+    posted = request.POST if request.method == "POST" else None
+    shares = {
+        "dropout": round(100 * before.dropout, 4),
+        "inattention": round(100 * before.inattention, 4),
+    }
+    form = ScenarioForm(posted, initial=before.to_json() | shares)
+    rows = None if posted else list(map(_initial, before.shifts))
+    shifts = ShiftForms(posted, initial=rows, form_kwargs={"design": design})
+    if posted and all([form.is_valid(), shifts.is_valid()]):
+        given = form.cleaned_data | {name: form.cleaned_data[name] / 100 for name in shares}
+        stated = tuple(filter(None, (row.shift() for row in shifts)))
+        try:
+            start_rehearsal(study, Scenario(**given, shifts=stated))
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            return redirect("results:rehearsal", slug)
+    context = {"form": form, "shifts": shifts, "last": last, **(_progress(last) if last else {})}
+    return study_page(request, study, "rehearsal", context)
+
+
+def _initial(shift: Shift) -> dict[str, Any]:
+    levels = {f"factor_{factor}": level for factor, level in shift.levels.items()}
+    return {"outcome": shift.outcome, "size": shift.size, **levels}
+
+
+def _progress(last: Rehearsal) -> dict[str, Any]:
+    rows = [{**row, "label": row["test"]} for row in last.power]
+    title = f"How often each test succeeded in {last.scenario['repeats']:,} repeats"
+    return {
+        "running": last.batch and last.batch.state == last.batch.State.RUNNING,
+        "arrived": last.study.participants.simulated().count(),
+        "power": rows
+        and charts.intervals(
+            rows,
+            title=title,
+            format="percent",
+            bounds=(0, 1),
+            reference=0.8,
+            reference_label="80% power",
+        ),
+    }

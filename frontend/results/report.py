@@ -1,0 +1,82 @@
+"""The analysis as files: the standalone report, its JSON, its tables and its charts."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from django.template.loader import render_to_string
+from django.utils.text import slugify
+
+from frontend.charts import Chart
+from frontend.results.blocks import Table, leaves
+from frontend.results.latex import latex_tables
+from frontend.results.perceived import perceived_context
+from frontend.results.sections import sections_of
+from studies.export.bundle import as_json
+from studies.export.files import as_zip
+from studies.rehearsal.scenario import Scenario
+from studies.statistics.undefined import Result
+
+
+def report_files(analysis: Result) -> dict[str, bytes]:
+    return {
+        "report.html": render_report(analysis).encode(),
+        "analysis.json": as_json(analysis),
+        "tables.tex": render_tables(analysis).encode(),
+        "charts.zip": as_zip(chart_files(analysis)),
+    }
+
+
+def analysis_context(analysis: Result) -> dict[str, Any]:
+    scenario = analysis["scenario"]
+    return {"analysis": analysis, "scenario": scenario and Scenario.from_json(scenario)}
+
+
+def render_report(analysis: Result) -> str:
+    context = analysis_context(analysis) | {
+        "sections": sections_of(analysis),
+        "perceived": _perceived(analysis),
+    }
+    return render_to_string("results/report.html", context)
+
+
+def render_tables(analysis: Result) -> str:
+    return latex_tables(
+        replace(block, title=_full_title(analysis, heading, block.title))
+        for heading, block in _everything(analysis)
+        if isinstance(block, Table)
+    )
+
+
+def chart_files(analysis: Result) -> dict[str, bytes]:
+    files = {}
+    drawn = [(heading, b) for heading, b in _everything(analysis) if isinstance(b, Chart)]
+    for number, (heading, chart) in enumerate(drawn, start=1):
+        title = _full_title(analysis, heading, chart.context["title"])
+        svg = replace(chart, context=chart.context | {"title": title}).svg()
+        files[f"{number:02}-{slugify(title)[:70]}.svg"] = svg.encode()
+    return files
+
+
+def _perceived(analysis: Result) -> Result | None:
+    found = analysis["perceived"]
+    return perceived_context(found) if found and analysis["analysed"] else None
+
+
+def _everything(analysis: Result) -> Iterator[tuple[str, Any]]:
+    for section in sections_of(analysis):
+        yield from leaves(section.blocks)
+    yield from (("", block) for block in _inside(_perceived(analysis)))
+
+
+def _inside(context: Any) -> Iterator[Any]:
+    if isinstance(context, dict | list):
+        for part in context.values() if isinstance(context, dict) else context:
+            yield from _inside(part)
+    else:
+        yield context
+
+
+def _full_title(analysis: Result, heading: str, title: str) -> str:
+    """Out of its page, a table or chart must say what it is about, and whether it is real."""
+    return ": ".join(filter(None, ["Simulated" * analysis["simulated"], heading, title]))

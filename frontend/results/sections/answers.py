@@ -1,0 +1,143 @@
+"""Tasks, trials, single questions and open answers."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from frontend import charts
+from frontend.results.blocks import Block, Group, Table, Text, people, share_text
+from frontend.templatetags.figures import count, interval, number, p_value, percent
+from studies.design.items import POINTED
+from studies.statistics.undefined import Result
+
+
+def tasks(analysis: Result) -> Iterator[Block]:
+    for task in analysis["tasks"]:
+        groups = task["groups"]
+        accuracy = charts.intervals(
+            [{**row, "value": row["mean"]} for row in groups],
+            title="Share answered rightly",
+            format="percent",
+            bounds=(0, 1),
+            reference=task["chance"],
+            reference_label="Guessing",
+        )
+        time = charts.intervals(
+            [
+                {**row, "value": row["seconds"], "interval": row["seconds_interval"]}
+                for row in groups
+            ],
+            title="Seconds on the question (geometric mean)",
+            places=1,
+        )
+        blocks = [Group("", [accuracy, time], "columns"), _questions(task)]
+        yield Group(task["text"], blocks, badge=task["depth"].capitalize())
+
+
+def _questions(task: Result) -> Table:
+    return Table(
+        "By question",
+        ["Question", "People", "Right", "Guessing", "Median seconds", "Mean certainty"],
+        [
+            [
+                f"Candidate {row['candidates']}" if row["candidates"] else "The one question",
+                count(row["right"]["of"]),
+                share_text(row["right"]),
+                percent(row["chance"]),
+                number(row["seconds"], 1),
+                number(row["certainty"], 1),
+            ]
+            for row in task["questions"]
+        ],
+    )
+
+
+def trial_models(analysis: Result) -> Iterator[Block]:
+    if analysis["trial_models"]:
+        yield Text(
+            "Linear models of the score in each trial, with errors clustered by person, so that "
+            "several trials never count as several people."
+        )
+        yield Group("", [_trial_model(model) for model in analysis["trial_models"]])
+
+
+def _trial_model(model: Result) -> Block:
+    if "note" in model:
+        return Text(f"{model['label']}: {model['note']}", "neutral")
+    table = Table(
+        f"{model['label']}, trial by trial",
+        ["Effect", "Estimate", "95% interval", "p"],
+        [
+            [row["name"], number(row["estimate"]), interval(row["interval"]), p_value(row["p"])]
+            for row in model["effects"]
+        ],
+        f"{count(model['trials'])} trials from {people(model['people'])}.",
+    )
+    return Group(model["label"], [table], "folded")
+
+
+def single_items(analysis: Result) -> Iterator[Block]:
+    answered = [item for item in analysis["items"] if item["n"]]
+    if others := [Group("", [distribution(i)]) for i in answered if i["kind"] not in POINTED]:
+        yield Group("", others, "columns")
+    if rated := [item for item in answered if item["kind"] in POINTED]:
+        yield Text(
+            "A cumulative logit model of each rating. An odds ratio above 1 means higher answers, "
+            "before any reversal. Of a question asked in several trials, the first answer counts."
+        )
+        loose = likert_charts([item for item in rated if not item["scale"]])
+        yield Group("", [*loose, *map(_ordinal, rated)])
+
+
+def _ordinal(item: Result) -> Block:
+    fit = item["ordinal"]
+    if "note" in fit:
+        return Group(item["text"], [Text(fit["note"], "neutral")], "folded")
+    rows = [
+        [row["name"], number(row["odds_ratio"]), interval(row["interval"]), p_value(row["holm_p"])]
+        for row in fit["effects"]
+    ]
+    header = ["Effect", "Odds ratio", "95% interval", "Holm p"]
+    return Group(item["text"], [Table(f"Ordinal model of {item['item']}", header, rows)], "folded")
+
+
+def likert_charts(items: list[Result]) -> Iterator[Block]:
+    """One chart for the items that share their points."""
+    rows = defaultdict(list)
+    for item in items:
+        if item["kind"] in POINTED and item["n"]:
+            rows[tuple(option["label"] for option in item["options"])].append(
+                {
+                    "label": item["text"],
+                    "note": "reversed" if item["reversed"] else "",
+                    "counts": [option["share"] for option in item["options"]],
+                    "text": number(item["mean"]),
+                }
+            )
+    for levels, alike in rows.items():
+        yield charts.stacked(alike, title="Answers as given, with their mean", levels=levels)
+
+
+def distribution(item: Result) -> Block:
+    title = f"{item['text']} ({people(item['n'])})"
+    if "options" not in item:
+        return Text(
+            f"{title}: mean {number(item['mean'])}, standard deviation {number(item['sd'])}."
+        )
+    rows = [
+        {
+            "label": option["label"],
+            "value": option["share"],
+            "note": f"first; mean place {number(option['rank'], 1)}" if "rank" in option else "",
+        }
+        for option in item["options"]
+    ]
+    return charts.bars(rows, title=title, format="percent")
+
+
+def open_answers(analysis: Result) -> Iterator[Block]:
+    for item in analysis["open_answers"]:
+        rows = [{"label": tag, "value": n} for tag, n in item["tags"]]
+        blocks: list[Block] = [Text(f"Answers: {count(item['n'])}.", "muted")]
+        if rows:
+            blocks.append(charts.bars(rows, title="Answers with each tag", format="count"))
+        yield Group(item["text"], blocks)

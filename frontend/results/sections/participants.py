@@ -1,0 +1,115 @@
+"""Who came and stayed, how they did on the checks, and who they were."""
+
+from collections.abc import Iterator
+
+from frontend import charts
+from frontend.results.blocks import Block, Group, Stats, Table, Text, people, share_text
+from frontend.results.sections.answers import distribution
+from frontend.templatetags.figures import count, number, p_value, percent, percent_interval
+from studies.statistics.undefined import Result
+
+FATES = {
+    "analysed": "Analysed",
+    "excluded": "Completed, but excluded",
+    "dropped_out": "Dropped out",
+    "failed_comprehension": "Failed the comprehension check",
+    "failed_attention": "Failed the attention checks",
+    "no_consent": "Did not consent",
+    "withdrawn": "Withdrew",
+    "active": "Still working",
+}
+
+
+def flow(analysis: Result) -> Iterator[Block]:
+    found = analysis["participation"]
+    yield Stats(
+        [
+            ("Arrived", count(found["arrived"]), ""),
+            ("Analysed", count(analysis["analysed"]), _of_plan(analysis)),
+            (
+                "Dropout",
+                percent(found["dropout"]["value"]),
+                percent_interval(found["dropout"]["interval"]),
+            ),
+            ("Median time", number(found["median_minutes"], 1), "minutes"),
+        ]
+    )
+    fates = [{"label": FATES[f], "value": found["fates"][f]} for f in FATES if f in found["fates"]]
+    steps = [{"label": step["step"], "value": step["n"]} for step in found["funnel"]]
+    reasons = [f"{reason}: {count(n)}" for reason, n in found["exclusions"].items()]
+    outcomes: list[Block] = [charts.bars(fates, title="What became of them", format="count")]
+    if reasons:
+        outcomes.append(Text(f"Excluded, by reason. {'. '.join(reasons)}.", "muted"))
+    funnel = charts.bars(steps, title="People who submitted each step", format="count")
+    yield Group("", [Group("", outcomes), Group("", [funnel])], "columns")
+    yield Group("", [Group("Dropout by condition", list(_dropout(found)), "folded")])
+
+
+def _of_plan(analysis: Result) -> str:
+    return f"of {count(analysis['study']['planned_sample'])} planned"
+
+
+def _dropout(found: Result) -> Iterator[Block]:
+    yield Table(
+        "Participants by condition",
+        ["Condition", "Arrived", "Dropout", "Excluded", "Analysed"],
+        [
+            [
+                row["label"],
+                count(row["arrived"]),
+                share_text(row["dropout"]),
+                count(row["excluded"]),
+                count(row["analysed"]),
+            ]
+            for row in found["conditions"]
+        ],
+    )
+    if found["tests"]:
+        yield Table(
+            "Whether the loss differs",
+            ["Test", "p", "Holm p"],
+            [
+                [f"{test['loss']}, by {test['by']}"]
+                + (
+                    [test["note"]]
+                    if "note" in test
+                    else [p_value(test["p"]), p_value(test["holm_p"])]
+                )
+                for test in found["tests"]
+            ],
+            "Permutation tests of Pearson's chi-square.",
+        )
+
+
+def checks(analysis: Result) -> Iterator[Block]:
+    found, tables = analysis["checks"], []
+    if rows := [
+        [label, count(right["of"]), share_text(right)]
+        for check in found["manipulation"]
+        for label, right in [
+            (check["text"], check["right"]),
+            *((f"… {level['label']}", level) for level in check["levels"]),
+        ]
+    ]:
+        remark = "Among those analysed. These checks never exclude anybody."
+        tables.append(Table("Manipulation checks", ["Question", "People", "Right"], rows, remark))
+    for kind in ("comprehension", "attention"):
+        tries = ["first_try", "right"] if kind == "comprehension" else ["right"]
+        header = ["Question", "People", *(["Right at first"] if len(tries) > 1 else []), "Right"]
+        if rows := [
+            [check["text"], count(check["right"]["of"]), *(share_text(check[key]) for key in tries)]
+            for check in found[kind]
+        ]:
+            tables.append(Table(f"{kind.capitalize()} checks", header, rows))
+    if tables:
+        yield Group("", tables)
+
+
+def demographics(analysis: Result) -> Iterator[Block]:
+    if roles := analysis["study"]["roles"]:
+        yield Text(
+            f"{people(roles['played'])} played a role given at random; "
+            f"{count(roles['real'])} came by the link for people who really hold theirs."
+        )
+    if asked := [Group("", [distribution(row)]) for row in analysis["demographics"] if row["n"]]:
+        yield Group("", asked, "columns")

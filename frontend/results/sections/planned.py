@@ -1,0 +1,86 @@
+"""The hypotheses, each with its verdict and a sentence for the results section."""
+
+from collections.abc import Iterator
+
+from frontend.results.blocks import Block, Group, Table, Text
+from frontend.templatetags.figures import count, interval, number, p_value
+from studies.statistics.undefined import Result
+
+TONES = {"supported": "good", "contradicted": "bad"}
+
+
+def hypotheses(analysis: Result) -> Iterator[Block]:
+    found = analysis["hypotheses"]
+    if not found["planned"] and not found["amended"]:
+        yield Text("The study declared no hypotheses, so all of its results are exploratory.")
+        return
+    origin = "Pre-registered when the study opened" if found["registered"] else "Not yet registered"
+    if found["planned"]:
+        yield Text(
+            f"{origin}. The tests are two-sided, and corrected together by Holm's method at "
+            f"α = {found['alpha']:g}. “Not supported” does not show that there is no effect."
+        )
+        yield Group("", list(map(_card, found["planned"])), "columns")
+        yield Group("", [_table("Planned tests", found["planned"])])
+    if found["amended"]:
+        yield Text(
+            "These were added or changed by an amendment, after the study opened.", "caution"
+        )
+        yield Group("", list(map(_card, found["amended"])), "columns")
+        yield Group("", [_table("Tests added by amendment", found["amended"])])
+
+
+def _card(row: Result) -> Group:
+    blocks = [Text(row["text"]), Text(row.get("note") or _sentence(row), "muted")]
+    other = row["without_exclusions"]["verdict"]
+    if other != row["verdict"]:
+        blocks.append(Text(f"Without the exclusions it is {other}.", "caution"))
+    tone = TONES.get(row["verdict"], "neutral")
+    return Group(row["name"], blocks, badge=row["verdict"].capitalize(), tone=tone)
+
+
+def _sentence(row: Result) -> str:
+    p = p_value(row["holm_test_p"])
+    ending = f"corrected p {p if p.startswith('<') else f'= {p}'}"
+    if row["margin"]:
+        ending = f"equivalence within {row['margin']:g} standard deviations: {ending}"
+    if row["term"]:
+        return f"{_statistic(row)}, {_size(row)}, {ending}."
+    difference = f"{number(row['difference'])} (95% interval {interval(row['interval'])})"
+    return f"The difference is {difference}, {_statistic(row)}, {_size(row)}, {ending}."
+
+
+def _statistic(row: Result) -> str:
+    if row["term"]:
+        return f"F({row['df']}, {count(row['error_df'])}) = {number(row['F'])}"
+    return f"t({count(row['df'])}) = {number(row['t'])}"
+
+
+def _size(row: Result) -> str:
+    if row["term"]:
+        bounds = interval(row["eta_squared_interval"], 3)
+        return f"partial η² = {number(row['eta_squared'], 3)} ({bounds})"
+    return f"d = {number(row['d'])} ({interval(row['d_interval'])})"
+
+
+def _table(title: str, rows: list[Result]) -> Table:
+    header = ["Hypothesis", "Test", "Effect", "p", "Robust p", "Holm p", "Without exclusions"]
+    return Table(
+        title,
+        header,
+        [
+            [row["name"], row["note"]]
+            if "note" in row
+            else [
+                row["name"],
+                _statistic(row),
+                _size(row),
+                p_value(row["test_p"]),
+                p_value(None if row["margin"] else row["robust_p"]),
+                p_value(row["holm_test_p"]),
+                p_value(row["without_exclusions"].get("holm_test_p")),
+            ]
+            for row in rows
+        ],
+        "The last column is the Holm p over everybody who completed.",
+    )

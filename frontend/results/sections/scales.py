@@ -1,0 +1,109 @@
+"""A card for each scale: reliability, means, the ANOVA, contrasts and the answers behind it."""
+
+from collections.abc import Iterator
+
+from frontend import charts
+from frontend.results.blocks import Block, Group, Table, Text, people
+from frontend.results.sections.answers import likert_charts
+from frontend.templatetags.figures import count, interval, number, p_value
+from studies.statistics.undefined import Result
+
+VERDICTS = {"higher": "Higher", "lower": "Lower", "equivalent": "Alike", "unclear": "Unclear"}
+
+
+def scales(analysis: Result) -> Iterator[Block]:
+    for name, scale in (analysis["scales"] | analysis["scores"]).items():
+        rated = [item for item in analysis["items"] if item["item"] in scale["items"]]
+        badge = {True: "Validated", False: "Unvalidated wording"}.get(scale.get("validated"), "")
+        blocks = list(_scale(scale, rated, list(analysis["study"]["factors"])))
+        yield Group(scale["label"], blocks, badge=badge, anchor=f"scale-{name}")
+
+
+def _scale(scale: Result, rated: list[Result], factors: list[str]) -> Iterator[Block]:
+    yield Text(_summary(scale), "muted")
+    turned = zip(scale["items"], scale["reliability"].get("item_rest", ()), strict=False)
+    if "validated" in scale and (against := [item for item, r in turned if r and r < -0.1]):
+        yield Text(f"{', '.join(against)} runs against the rest. Check its reversal.", "caution")
+    if not scale["n"]:
+        return
+    overview: list[Block] = [_means(scale, factors)] if scale["means"] else []
+    if scale["anova"] or "note" in scale:
+        overview.append(_anova(scale) if scale["anova"] else Text(scale["note"], "neutral"))
+    yield Group("", overview, "columns")
+    details = [*likert_charts(rated), *_contrasts(scale), _cells(scale)]
+    yield Group("Answers, contrasts and cell means", details, "folded")
+
+
+def _summary(scale: Result) -> str:
+    if not scale["n"]:
+        return "Nobody analysed has this score."
+    found = scale["reliability"]
+    reliability = found.get("note") or (
+        f"Cronbach's α = {number(found['alpha'])} ({interval(found['interval'])}) "
+        f"over {len(scale['items'])} items."
+    )
+    spread = f"standard deviation {number(scale['sd'])}"
+    return f"Mean {number(scale['mean'])}, {spread}, from {people(scale['n'])}. {reliability}"
+
+
+def _means(scale: Result, factors: list[str]) -> Block:
+    rows = [
+        {
+            "label": row["label"],
+            "value": row["mean"],
+            "interval": row["interval"],
+            "tone": f"series-{factors.index(next(iter(row['levels']))) % 6 + 1}",
+        }
+        for row in scale["means"]
+    ]
+    return charts.intervals(rows, title="Means with 95% intervals")
+
+
+def _anova(scale: Result) -> Table:
+    everyone = {row["term"]: row["p"] for row in scale["without_exclusions"]["anova"]}
+    return Table(
+        "Analysis of variance",
+        ["Term", "df", "F", "p", "Robust p", "p, none excluded", "Partial η²"],
+        [
+            [
+                row["label"],
+                str(row["df"]),
+                number(row["F"]),
+                *map(p_value, (row["p"], row["robust_p"], everyone.get(row["term"]))),
+                f"{number(row['eta_squared'])} ({interval(row['eta_squared_interval'])})",
+            ]
+            for row in scale["anova"]
+        ],
+        f"Type III, with {count(scale['error_df'])} error degrees of freedom. Not corrected.",
+    )
+
+
+def _contrasts(scale: Result) -> Iterator[Table]:
+    rows = [
+        [row["label"], row["note"]]
+        if "note" in row
+        else [
+            row["label"],
+            f"{number(row['difference'])} ({interval(row['interval'])})",
+            f"{number(row['d'])} ({interval(row['d_interval'])})",
+            p_value(row["holm_p"]),
+            p_value(row["holm_equivalence_p"]),
+            VERDICTS[row["verdict"]],
+        ]
+        for row in scale["contrasts"]
+    ]
+    if rows:
+        header = ["Contrast", "Difference", "d", "Holm p", "Equivalence p", "Reading"]
+        remark = "Alike: shown to be under 0.3 standard deviations. Intervals are not corrected."
+        yield Table("Contrasts", header, rows, remark)
+
+
+def _cells(scale: Result) -> Table:
+    return Table(
+        "Cell means",
+        ["Condition", "People", "Mean", "95% interval"],
+        [
+            [row["label"], count(row["n"]), number(row["mean"]), interval(row["interval"])]
+            for row in scale["cells"]
+        ],
+    )

@@ -1,0 +1,80 @@
+"""Each scale's reliability, means, ANOVA and contrasts."""
+
+from itertools import combinations
+
+from audit.fairness.inference import defined
+from studies.analysis.dataset import Dataset
+from studies.analysis.grid import Grid
+from studies.analysis.outcomes import Outcome, headline_outcomes
+from studies.statistics.factorial import Cells, Where
+from studies.statistics.families import MARGIN, judge
+from studies.statistics.reliability import cronbach_alpha
+from studies.statistics.undefined import Result, or_note
+
+
+def scales(data: Dataset) -> Result:
+    outcomes = {outcome.name: outcome for outcome in headline_outcomes(data.design)}
+    return {
+        scale.name: _analysed(data, outcomes[scale.name])
+        | {"validated": scale.validated, "parent": scale.parent}
+        for scale in data.design.scales
+        if scale.name in outcomes
+    }
+
+
+def scores(data: Dataset) -> Result:
+    """The same analysis of what is scored against the model."""
+    outcomes = headline_outcomes(data.design)
+    return {outcome.name: _analysed(data, outcome) for outcome in outcomes if not outcome.is_scale}
+
+
+def mean_at(cells: Cells, grid: Grid, where: Where, outcome: Outcome | None = None) -> Result:
+    """With an outcome, the interval stops at the ends of its scale."""
+    row = {"levels": dict(where), "label": grid.label(where), **cells.mean(where)}
+    if outcome and outcome.bounds and row["interval"]:
+        low, high = outcome.bounds
+        row["interval"] = [max(row["interval"][0], low), min(row["interval"][1], high)]
+    return row
+
+
+def each_level(grid: Grid) -> list[Where]:
+    return [{factor: level} for factor, levels in grid.varying.items() for level in levels]
+
+
+def _analysed(data: Dataset, outcome: Outcome) -> Result:
+    kept, grid = data.analysed, data.grid.asking(outcome)
+    cells, values = kept.cells(outcome), kept.scores(outcome)
+    reliability = or_note(cronbach_alpha, kept.item_scores(outcome).to_numpy())
+    return {
+        "label": outcome.label,
+        "items": [item.name for item in outcome.items],
+        "bounds": outcome.bounds,
+        "n": int(values.count()),
+        "mean": defined(values.mean()),
+        "sd": defined(values.std()),
+        "alpha": reliability.get("alpha"),
+        "reliability": reliability,
+        **_anova(cells, grid),
+        "without_exclusions": _anova(data.completed.cells(outcome), grid),
+        "means": [mean_at(cells, grid, where, outcome) for where in each_level(grid)],
+        "cells": [mean_at(cells, grid, cell.levels, outcome) for cell in grid.conditions],
+        "contrasts": _pairwise(cells, grid, data.design.plan.alpha),
+    }
+
+
+def _anova(cells: Cells, grid: Grid) -> Result:
+    found = or_note(cells.anova)
+    rows = [row | {"label": grid.term_label(row["term"])} for row in found.get("anova", [])]
+    return found | {"anova": rows}
+
+
+def _pairwise(cells: Cells, grid: Grid, alpha: float) -> list[Result]:
+    """Every two levels of each factor, corrected together."""
+    rows = [
+        {"a": a, "b": b, "label": f"{grid.label(a)} − {grid.label(b)}"}
+        | or_note(cells.compare, a, b, MARGIN)
+        for factor, levels in grid.varying.items()
+        for a, b in combinations([{factor: level} for level in levels], 2)
+    ]
+    judge(rows, alpha)
+    return rows

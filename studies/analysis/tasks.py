@@ -1,0 +1,83 @@
+"""Accuracy and response time on the scored tasks, by condition and by question."""
+
+import numpy as np
+import pandas as pd
+
+from audit.fairness.inference import defined, share
+from studies.analysis.dataset import PAGE, Dataset
+from studies.analysis.outcomes import Outcome
+from studies.analysis.scales import each_level, mean_at
+from studies.analysis.trials import trial_table
+from studies.statistics.undefined import Result
+
+SHORTEST_SECONDS = 0.01
+
+
+def tasks(data: Dataset) -> list[Result]:
+    data = data.analysed
+    trials = trial_table(data).set_index(PAGE)[["seconds", "stimuli"]]
+    found = []
+    for outcome in data.outcomes.values():
+        item, *others = outcome.items
+        if (
+            outcome.name == item.name
+            and not others
+            and item.purpose in ("understanding", "measure")
+        ):
+            answers = data.answers_to(item.name).dropna(subset="correct").join(trials, on=PAGE)
+            if outcome.scored and len(answers):
+                found.append(
+                    _task(data, outcome, answers.join(_certainty(data, item.name), on=PAGE))
+                )
+    return found
+
+
+def chance_of(data: Dataset, outcome: Outcome) -> float | None:
+    """The score that blind guessing would get."""
+    return defined(pd.Series([data.answers_to(i.name).chance.mean() for i in outcome.items]).mean())
+
+
+def _certainty(data: Dataset, name: str) -> pd.Series:
+    asked = next((item.name for item in data.items.values() if item.certainty_of == name), "")
+    return data.answers_to(asked).set_index(PAGE).number.rename("certainty")
+
+
+def _task(data: Dataset, outcome: Outcome, answers: pd.DataFrame) -> Result:
+    grid, item = data.grid.asking(outcome), outcome.items[0]
+    # Times are skewed, so their typical value is the geometric mean.
+    logs = np.log(answers.seconds.clip(SHORTEST_SECONDS)).groupby(answers.participant).mean()
+    accuracy, time = data.cells(outcome), data.cells(outcome, logs)
+    sure = data.cells(outcome, answers.groupby("participant").certainty.mean())
+    groups = [
+        mean_at(accuracy, grid, where, outcome)
+        | _seconds(time.mean(where))
+        | {"certainty": sure.mean(where)["mean"]}
+        for where in [{}, *each_level(grid)]
+    ]
+    question = answers.stimuli.map(lambda shown: ", ".join(str(at + 1) for at in shown))
+    return {
+        "item": item.name,
+        "text": item.text,
+        "depth": item.depth,
+        "chance": chance_of(data, outcome),
+        "groups": groups,
+        "questions": [_question(shown, rows) for shown, rows in answers.groupby(question)],
+    }
+
+
+def _seconds(logged: Result) -> Result:
+    return {
+        "seconds": None if logged["mean"] is None else float(np.exp(logged["mean"])),
+        "seconds_interval": logged["interval"] and np.exp(logged["interval"]).tolist(),
+    }
+
+
+def _question(candidates: str, answers: pd.DataFrame) -> Result:
+    answers = answers.drop_duplicates("participant")
+    return {
+        "candidates": candidates,
+        "right": share(int(answers.correct.sum()), len(answers)),
+        "chance": defined(answers.chance.mean()),
+        "seconds": defined(answers.seconds.median()),
+        "certainty": defined(answers.certainty.mean()),
+    }

@@ -1,0 +1,47 @@
+"""Rehearsals of the bundled studies, so that a newcomer finds the results pages filled.
+
+The effects are invented, and every page that shows them lists them.
+"""
+
+from studies.rehearsal.scenario import Scenario, Shift
+
+
+def _scenario(participants: int, *shifts: str) -> Scenario:
+    parsed = tuple(Shift.parse(*shift.split()) for shift in shifts)
+    return Scenario(participants, dropout=0.06, inattention=0.03, shifts=parsed)
+
+
+EXAMPLES = {
+    "hiring": _scenario(
+        480,
+        "fairness role=applicant -0.5",
+        "fairness role=manager 0.4",
+        "fairness explanation=prototype 0.7",
+        "trust confidence=shown 0.4",
+        "trust explanation=prototype 0.4",
+        "satisfaction role=applicant,explanation=counterfactual 0.9",
+        "satisfaction role=adviser,explanation=counterfactual 0.9",
+        "satisfaction role=watchdog,explanation=relevance 0.9",
+        "understanding explanation=prototype 0.5",
+        "actual_understanding explanation=relevance 0.3",
+        "actual_understanding role=watchdog,explanation=relevance 0.6",
+        "actual_understanding role=applicant,explanation=counterfactual 0.9",
+    ),
+    "bias-detection": _scenario(
+        480,
+        "fairness classifier=fair 0.3",
+        "fairness classifier=biased,explanation=relevance -0.7",
+        "fairness classifier=biased,explanation=relevance,role=watchdog -0.9",
+        "fairness classifier=biased,explanation=counterfactual -0.5",
+        "fairness classifier=biased,explanation=counterfactual,role=applicant -1.1",
+        "fairness classifier=biased,explanation=prototype 0.6",
+        "trust classifier=biased,explanation=relevance -0.7",
+        "trust classifier=biased,explanation=counterfactual -0.5",
+        "biased explanation=relevance 0.5",
+        "biased explanation=counterfactual 0.4",
+        "satisfaction explanation=none -0.9",
+        "satisfaction explanation=prototype 0.5",
+        "understanding explanation=none -0.7",
+        "actual_understanding explanation=relevance 0.6",
+    ),
+}
