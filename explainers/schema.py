@@ -17,6 +17,8 @@ Kind = Literal["number", "category", "text"]
 Direction = Literal["any", "up", "down"]
 Value = bool | int | float | str
 
+ABBREVIATIONS = {"cv", "gpa", "hr", "id", "iq", "mba", "sql", "uk"}
+
 
 @dataclass(frozen=True)
 class Column:
@@ -45,8 +47,7 @@ class Column:
 
     def __post_init__(self) -> None:
         if not self.label:
-            words = " ".join(self.name.replace("_", " ").split())
-            object.__setattr__(self, "label", words[:1].upper() + words[1:])
+            object.__setattr__(self, "label", _default_label(self.name))
         if problem := self._problem():
             raise InputError(f'Column "{self.name}": {problem}')
 
@@ -193,6 +194,12 @@ class Schema:
                 if name not in ignore
             )
         )
+
+
+def _default_label(name: str) -> str:
+    words = name.replace("_", " ").split()
+    label = " ".join(word.upper() if word.lower() in ABBREVIATIONS else word for word in words)
+    return label[:1].upper() + label[1:]
 
 
 def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:

@@ -71,7 +71,9 @@ def _numbers(codec: Codec, column: int, *, observed_only: bool) -> Array:
     while decimals > 1 and np.allclose(observed.round(decimals - 1), observed, rtol=1e-7, atol=0):
         decimals -= 1
     steps = np.arange(np.floor(low * 10.0**decimals), np.ceil(high * 10.0**decimals) + 1)
-    ends = (np.ceil(low), np.floor(high)) if whole else (low, high)
+    # The range's ends are always offered, rounded inwards if they have endless digits.
+    scale = 1.0 if whole else 10.0 ** (max(decimals, 0) + 2)
+    ends = np.ceil(round(low * scale, 3)) / scale, np.floor(round(high * scale, 3)) / scale
     return np.unique(np.clip((steps / 10.0**decimals).round(decimals), *ends))
 
 

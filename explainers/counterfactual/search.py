@@ -107,7 +107,8 @@ class Search:
         self._apply(parents, parent, lever, new, keep=keep)
 
     def _apply(self, parents: States, parent: Array, lever: Lever, new: Array, keep: bool) -> None:
-        if not len(parent):
+        # States are thinned on every sweep, lest a row's path depend on its neighbours' work.
+        if not (len(parent) or keep):
             return
         space, column, rows = self.space, lever.position, parents.rows[parent]
         if column in space.places:

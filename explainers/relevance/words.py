@@ -13,14 +13,15 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from scipy import sparse, special
 
-from explainers.arrays import Array
+from explainers.arrays import Array, blocks
 from explainers.phrases import find_phrases
 from explainers.scoring.bag import Bag, bag_of
 from explainers.scoring.scorers import FeatureScorer, LinearScorer, Parts, Scorer
 
 WORD = re.compile(r"\w+")
 # Pairs of opposite orders to walk, by what a step costs.
-PAIRS_LINEAR, PAIRS_BAG, PAIRS_REREAD = 16, 8, 2
+PAIRS_LINEAR, PAIRS_BAG, FEWEST_PAIRS = 16, 8, 2
+BAG_CELLS = 1_000_000
 MOST_REREAD_PHRASES = 40
 
 
@@ -69,8 +70,7 @@ class WordShapley:
             for found in bag.pattern.finditer(text)
             if (player := players.get(bag.word(found.group()))) is not None
         ]
-        linear = isinstance(self.scorer, LinearScorer)
-        ranks = _ranks(len(players), PAIRS_LINEAR if linear else PAIRS_BAG, self.seed)
+        ranks = _ranks(len(players), self._pairs(len(terms)), self.seed)
         # A term of several words is there once the last of them is.
         arrivals = ranks if bag.single_words else _last_arrivals(ranks, members)
 
@@ -85,8 +85,18 @@ class WordShapley:
         if isinstance(self.scorer, LinearScorer):
             path = totals(weights * self.scorer.weights[self.column][terms]) / lengths
         else:
-            path = self._bag_path(terms, weights, arrivals, lengths, parts, row)
+            path = np.vstack(
+                [
+                    self._bag_path(terms, weights, arrivals[block], lengths[block], parts, row)
+                    for block in blocks(len(ranks), BAG_CELLS // len(terms) ** 2)
+                ]
+            )
         return self._share_out(text, spans, path, ranks)
+
+    def _pairs(self, terms: int) -> int:
+        if isinstance(self.scorer, LinearScorer):
+            return PAIRS_LINEAR
+        return min(max(BAG_CELLS // terms**2, FEWEST_PAIRS), PAIRS_BAG)
 
     def _bag_path(
         self,
@@ -121,7 +131,7 @@ class WordShapley:
             Span(start, end, players.setdefault(text[start:end].lower(), len(players)))
             for start, end in ((phrase[0][0], phrase[-1][1]) for phrase in phrases)
         ]
-        ranks = _ranks(len(players), PAIRS_REREAD, self.seed)
+        ranks = _ranks(len(players), FEWEST_PAIRS, self.seed)
         texts = [
             _without(text, [span for span in spans if rank[span.player] >= step])
             for rank in ranks.tolist()

@@ -85,6 +85,6 @@ class Features:
             output = step.transform(output)
         if output.shape[1] != self.width:
             raise ValueError("The pipeline's features are not those that were expected.")
-        return sparse.csr_array(
-            output if sparse.issparse(output) else np.asarray(output, dtype=float), dtype=float
-        )
+        if isinstance(output, pd.DataFrame):
+            output = output.to_numpy(dtype=float, na_value=np.nan)
+        return sparse.csr_array(output.astype(float))

@@ -86,7 +86,8 @@ def test_a_row_exactly_at_the_threshold_is_selected_and_can_be_rejected():
 def test_a_bare_model_on_a_frame_with_categorical_and_nullable_types():
     frame, labels = applicants()
     types = {"degree": "category", "gender": "category", "grade": "Int64", "years": "float32"}
-    frame = frame[list(types)].astype(types).assign(keen=frame.office == 20)
+    keen = (frame.office == 20).astype("boolean").where(frame.index != 50)
+    frame = frame[list(types)].astype(types).assign(keen=keen)
     model = HistGradientBoostingClassifier(max_iter=10).fit(frame, labels == "hire")
     records = Explainer(model, frame).explain(frame[:6], range(6))
     assert records[0]["relevance"]["method"] == "exact, trees"

@@ -28,7 +28,7 @@ def test_kinds_are_inferred_from_values():
         Column("rate", "number", protected=True),
         Column("office", "category"),
         Column("level", "category", order=("low", "high")),
-        Column("cv", "text", fixed=True),
+        Column("cv", "text", "CV", fixed=True),
     )
 
 
