@@ -24,11 +24,16 @@ LIFT_TONES = {"higher": "bad", "lower": "good", "equivalent": "neutral", "unclea
 
 
 def perceived_context(found: Result) -> dict[str, Any]:
+    classifiers = [_with_verdict(classifier) for classifier in found["classifiers"]]
     return {
         "findings": found["findings"],
         "advice": found["advice"],
         "explanations": found["explanations"],
-        "classifiers": [_classifier(found, classifier) for classifier in found["classifiers"]],
+        "classifiers": classifiers,
+        "measured": _measured(classifiers),
+        "rated": _rated(found),
+        "top": _top(found, FAIRNESS),
+        "profile": _profile(found),
         "detection": [_detection(found, pair) for pair in found["detection"]],
         "reassurance": [_reassurance(classifier) for classifier in found["reassurance"]],
         "understanding": _understanding(found) if found["felt_and_actual"] else None,
@@ -36,34 +41,76 @@ def perceived_context(found: Result) -> dict[str, Any]:
     }
 
 
-def _classifier(found: Result, classifier: Result) -> Result:
-    gap = classifier["disparity"]
-    tone, verdict = AUDIT_VERDICTS.get(gap and gap["verdict"], ("neutral", "Undefined"))
-    measured = gap and charts.intervals(
-        [
-            {
-                "label": gap["label"],
-                "value": gap["impact_ratio"],
-                "interval": gap["interval"],
-                "tone": tone,
-            }
-        ],
-        title=f"Impact ratio of {classifier['name']}",
-        bounds=(0, 1.2),
+def _with_verdict(classifier: Result) -> Result:
+    verdict = (classifier["disparity"] or {}).get("verdict", "")
+    tone, words = AUDIT_VERDICTS.get(verdict, ("neutral", "No groups to compare"))
+    return classifier | {"tone": tone, "verdict": words}
+
+
+def _measured(classifiers: list[Result]) -> Chart:
+    rows = [
+        {
+            "label": classifier["name"],
+            "note": gap.get("label", ""),
+            "value": gap.get("impact_ratio"),
+            "interval": gap.get("interval"),
+            "tone": classifier["tone"],
+        }
+        for classifier in classifiers
+        for gap in [classifier["disparity"] or {}]
+    ]
+    return charts.intervals(
+        rows,
+        title="Impact ratio",
+        format="percent",
+        bounds=(0, None),
         reference=FOUR_FIFTHS,
         reference_label="Four-fifths rule",
     )
-    rated = [name for name in (FAIRNESS, TRUST) if name in found["measures"]]
-    rows = [_row(found["measures"][name]["label"], classifier[name]) for name in rated]
-    return classifier | {
-        "tone": tone,
-        "verdict": verdict,
-        "measured": measured,
-        "top": (found["measures"].get(FAIRNESS, {}).get("bounds") or [None, None])[1],
-        "perceived": _on_scale(found, rated[0], rows, f"Ratings of {classifier['name']}")
-        if rated
-        else None,
-    }
+
+
+def _rated(found: Result) -> Chart | None:
+    """Fairness and trust share a chart if they share a range."""
+    measures = found["measures"]
+    rated = [name for name in (FAIRNESS, TRUST) if name in measures]
+    rows = [
+        _row(classifier["name"], classifier[name], note=measures[name]["label"])
+        for name in rated
+        for classifier in found["classifiers"]
+    ]
+    if len({str(measures[name]["bounds"]) for name in rated}) > 1:
+        return charts.intervals([row | {"tone": PERCEIVED} for row in rows], title="Ratings")
+    return _on_scale(found, rated[0], rows, "Ratings") if rated else None
+
+
+def _profile(found: Result) -> Chart | None:
+    """Perceived fairness across the explanations: a line a classifier, or else a line a role."""
+    explanations = found["explanations"]
+    if FAIRNESS not in found["measures"] or len(explanations) < 2:
+        return None
+    by = "classifiers" if len(found["classifiers"]) > 1 or not found["roles"] else "roles"
+    lines = [
+        {
+            "label": group.get("name", group["label"]),
+            "points": [(x, mean["mean"]) for x, mean in enumerate(means)],
+            # Four roles' bands would hide one another.
+            "band": [mean["interval"] for mean in means] if by == "classifiers" else None,
+        }
+        for at, group in enumerate(found[by])
+        for means in [[explanation[by][at][FAIRNESS] for explanation in explanations]]
+    ]
+    return charts.lines(
+        lines,
+        title="How fair it seemed with each explanation",
+        x_label="Explanation",
+        y_label=found["measures"][FAIRNESS]["label"],
+        x_names=[explanation["label"] for explanation in explanations],
+    )
+
+
+def _top(found: Result, measure: str) -> float | None:
+    bounds = found["measures"].get(measure, {}).get("bounds")
+    return bounds[1] if bounds else None
 
 
 def _row(label: str, mean: Result, **more: Any) -> Result:
@@ -182,13 +229,12 @@ def _satisfaction(found: Result, explanation: Result) -> Chart | None:
 
 def _quality(found: Result) -> list[Result]:
     """A card for each explanation that the audit scored."""
-    bounds = found["measures"].get(SATISFACTION, {}).get("bounds")
     several = len(found["classifiers"]) > 1
     return [
         {
             "label": explanation["label"],
             "satisfaction": explanation.get(SATISFACTION),
-            "top": bounds and bounds[1],
+            "top": _top(found, SATISFACTION),
             "rating": _satisfaction(found, explanation),
             "shown": explanation["shown_quality"],
             "charts": [

@@ -21,11 +21,12 @@ MARKS = {
     "understood": ("good", "Better understood"),
     "reassures": ("bad", "Falsely reassures"),
     "inverts": ("bad", "Biased one preferred"),
-    "flatters": ("caution", "Hides the bias more"),
+    "flatters": ("caution", "Makes it seem fairer"),
     "unnoticed": ("caution", "Bias unnoticed"),
     "liked": ("neutral", "Liked more"),
 }
 GAP_MARKS = {"higher": "noticed", "lower": "inverts", "equivalent": "unnoticed"}
+RANKED = {"understood": ACTUAL_UNDERSTANDING, "flatters": FAIRNESS, "liked": SATISFACTION}
 HELPFUL = {"reveals", "understood"}
 HARMFUL = {"reassures", "inverts", "flatters"}
 
@@ -44,13 +45,18 @@ def _row(found: Result, role: Result) -> Result:
     for label, mark in _marks(found, where):
         if mark not in marks[label] and not (mark == "noticed" and "reveals" in marks[label]):
             marks[label].append(mark)
+    # A role is too small a sample to clear an explanation that harms people on the whole.
+    harmful = {
+        label for who in (where, {}) for label, mark in _marks(found, who) if mark in HARMFUL
+    }
     serving = [
         e["label"]
         for e in found["explanations"]
         if e["kind"] != CONTROL and HELPFUL & {*marks[e["label"]]}
-        if not HARMFUL & {*marks[e["label"]]}
+        if e["label"] not in harmful
     ]
     alike = _all_alike(found, where)
+    unmarked = "Much like the others" if alike else "No clear gain"
     return {
         "levels": where,
         "label": role["label"],
@@ -63,9 +69,9 @@ def _row(found: Result, role: Result) -> Result:
                 "explanation": label,
                 "serves": label in serving,
                 "marks": [{"tone": MARKS[mark][0], "text": MARKS[mark][1]} for mark in own],
-                "otherwise": "Much like the others" if alike else "Nothing clear",
+                "otherwise": "For comparison" if explanation["kind"] == CONTROL else unmarked,
             }
-            for label, own in marks.items()
+            for explanation, (label, own) in zip(found["explanations"], marks.items(), strict=True)
         ],
     }
 
@@ -109,7 +115,7 @@ def _verdict(serving: list[str], alike: bool) -> str:
         return f"{capfirst(listed(serving))} {'serves' if len(serving) == 1 else 'serve'} them."
     if alike:
         return "The explanations serve them about equally."
-    return f"Which explanation serves them is {THIN}."
+    return f"The evidence is {THIN} which explanation serves them."
 
 
 def _reasons(found: Result, role: Where, marks: dict[str, list[str]]) -> Iterator[str]:
@@ -122,5 +128,6 @@ def _reasons(found: Result, role: Where, marks: dict[str, list[str]]) -> Iterato
     for mark, sentence in sentences.items():
         if labels := [label for label, own in marks.items() if mark in own]:
             yield sentence.format(listed(labels))
-    for measure in (ACTUAL_UNDERSTANDING, FAIRNESS, SATISFACTION):
-        yield from ranking_sentences(found, measure, role)
+    for mark, measure in RANKED.items():
+        marked = [label for label, own in marks.items() if mark in own]
+        yield from ranking_sentences(found, measure, role, marked)

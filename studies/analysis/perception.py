@@ -87,6 +87,7 @@ class Perception:
             "shown_quality": self._shown_quality(where, kind),
             "felt_and_actual": self._felt_and_actual(where),
             "roles": [self._group({**role, **where}) for role in self._roles],
+            "classifiers": [self._group(c["levels"] | where) for c in self.classifiers],
         }
 
     def _detection(self, fair: Result, biased: Result) -> Result:

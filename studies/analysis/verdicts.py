@@ -5,7 +5,7 @@ the equivalence test does. Everything else is called too thin to say.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from django.utils.text import capfirst
 
@@ -57,10 +57,13 @@ def ahead(found: Result, measure: str, role: Where) -> dict[str, list[str]]:
     return dict(sorted(beaten.items(), key=lambda pair: -len(pair[1])))
 
 
-def ranking_sentences(found: Result, measure: str, role: Where) -> list[str]:
+def ranking_sentences(
+    found: Result, measure: str, role: Where, only: Container[str] | None = None
+) -> list[str]:
     winners = defaultdict(list)
     for name, others in ahead(found, measure, role).items():
-        winners[listed(others, "or")].append(name)
+        if only is None or name in only:
+            winners[listed(others, "or")].append(name)
     return [AHEAD_SENTENCES[measure].format(listed(names), rest) for rest, names in winners.items()]
 
 

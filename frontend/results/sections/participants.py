@@ -41,8 +41,9 @@ def flow(analysis: Result) -> Iterator[Block]:
     if reasons:
         outcomes.append(Text(f"Excluded, by reason. {'. '.join(reasons)}.", "muted"))
     funnel = charts.bars(steps, title="People who submitted each step", format="count")
-    yield Group("", [Group("", outcomes), Group("", [funnel])], "columns")
-    yield Group("", [Group("Dropout by condition", list(_dropout(found)), "folded")])
+    outcomes.append(Group("Dropout by step", [funnel], "folded"))
+    outcomes.append(Group("Dropout by condition", list(_dropout(found)), "folded"))
+    yield Group("", outcomes)
 
 
 def _of_plan(analysis: Result) -> str:

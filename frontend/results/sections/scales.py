@@ -26,12 +26,16 @@ def _scale(scale: Result, rated: list[Result], factors: list[str]) -> Iterator[B
         yield Text(f"{', '.join(against)} runs against the rest. Check its reversal.", "caution")
     if not scale["n"]:
         return
-    overview: list[Block] = [_means(scale, factors)] if scale["means"] else []
-    if scale["anova"] or "note" in scale:
-        overview.append(_anova(scale) if scale["anova"] else Text(scale["note"], "neutral"))
-    yield Group("", overview, "columns")
-    details = [*likert_charts(rated), *_contrasts(scale), _cells(scale)]
-    yield Group("Answers, contrasts and cell means", details, "folded")
+    means = [_means(scale, factors)] if scale["means"] else []
+    yield Group("", [*means, *likert_charts(rated)], "columns")
+    details = [*_contrasts(scale), _cells(scale)]
+    if "note" in scale:
+        yield Text(scale["note"], "neutral")
+    elif scale["anova"] and scale.get("parent"):
+        details.insert(0, _anova(scale))
+    elif scale["anova"]:
+        yield _anova(scale)
+    yield Group("Further tables", details, "folded")
 
 
 def _summary(scale: Result) -> str:
