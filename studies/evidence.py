@@ -21,10 +21,11 @@ from studies.steps.base import Card
 
 @dataclass(frozen=True)
 class Suspects:
-    """The columns and words that carry the bias."""
+    """The columns and words that carry the bias, and the groups that it harms."""
 
     columns: frozenset[str]
     words: frozenset[str]
+    harmed: frozenset[tuple[str, str]]
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,8 @@ class Evidence:
     planted: dict[str, Any] | None
     # For each protected group that participants can see: the share selected, of those shown.
     rates: dict[str, float]
-    # The share of people who see a matched pair with one selected and one rejected.
-    split_pairs: float | None
+    # For each way in which a matched pair is decided differently: the share of people who see it.
+    split_pairs: dict[str, float] | None
     exposures: list[Exposure]
 
 
@@ -82,14 +83,21 @@ def signs_in(card: Card, cell: Cell, suspects: Suspects) -> set[str]:
         flips = card["protected_flips"] if cell.protected_flips else []
         return _labels(changes, suspects) | {flip["label"] for flip in flips}
     if cell.explanation == "prototype" and len(card["prototypes"]) == 2:
-        # The first prototype has the candidate's own decision.
-        telling = [
-            line
-            for line in card["comparison"]
-            if line["others"][0]["match"] and not line["others"][1]["match"]
-        ]
-        return _labels(telling, suspects)
+        return {line["label"] for line in card["comparison"] if _divides(line, card, suspects)}
     return set()
+
+
+def _divides(line: dict[str, Any], card: Card, suspects: Suspects) -> bool:
+    """Whether a detail sets the typical rejected application apart from the selected one."""
+    # The first prototype has the candidate's own decision.
+    own, other = line["others"]
+    if any(column == line["name"] for column, _ in suspects.harmed):
+        selected, rejected = (
+            (line["name"], str(side["value"]).casefold()) in suspects.harmed
+            for side in ((own, other) if card["selected"] else (other, own))
+        )
+        return rejected and not selected
+    return line["name"] in suspects.columns and bool(own["match"]) and not other["match"]
 
 
 def _labels(details: list[dict[str, Any]], suspects: Suspects) -> set[str]:
@@ -107,6 +115,12 @@ def _suspects(version: Frozen, biases: list[dict[str, Any]]) -> Suspects:
     return Suspects(
         frozenset([name for bias in biases for name in bias["columns"]] or protected),
         frozenset(word for bias in biases for word in bias["words"]),
+        frozenset(
+            (column, value.casefold())
+            for bias in biases
+            for group in bias["against"]
+            for column, value in group.items()
+        ),
     )
 
 
@@ -120,15 +134,29 @@ def _rates(version: Frozen, run: int) -> dict[str, float]:
     return {group: fmean(decisions[group]) for group in sorted(decisions)}
 
 
-def _split_pairs(version: Frozen, run: int) -> float | None:
-    if not version.design.stimuli.matched_pairs:
+def _split_pairs(version: Frozen, run: int) -> dict[str, float] | None:
+    stimuli, cards = version.design.stimuli, version.cards[run]
+    if not stimuli.matched_pairs:
         return None
     rating = next(step for step in version.design.steps if step.kind == "rating")
-    cards = version.cards[run]
-    return fmean(
-        any(len({cards[position]["selected"] for position in unit}) > 1 for unit in draw)
-        for draw in version.material[rating.name]
-    )
+    draws = version.material[rating.name]
+    seen: Counter[str] = Counter()
+    for draw in draws:
+        pairs = ([cards[position] for position in unit] for unit in draw if len(unit) == 2)
+        seen.update({way for pair in pairs if (way := _split(pair, stimuli.pairs_differ_in))})
+    return {way: seen[way] / len(draws) for way in sorted(seen)}
+
+
+def _split(pair: list[Card], column: str) -> str:
+    """As in "Man selected, Woman rejected". Empty if the two were decided alike."""
+    groups = {
+        card["selected"]: next(
+            (f["value"] for f in card["fields"] if f["protected"] and column in ("", f["name"])),
+            "One",
+        )
+        for card in pair
+    }
+    return f"{groups[True]} selected, {groups[False]} rejected" if len(groups) == 2 else ""
 
 
 def _exposures(version: Frozen, run: int, suspects: Suspects) -> Iterator[Exposure]:

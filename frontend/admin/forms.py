@@ -22,7 +22,7 @@ LABELS = {
     "protected_flips": "Say when a protected attribute decides",
 }
 PATTERN_ADVICE = "Use lower-case letters, digits and underscores, and start with a letter."
-SHOWN = [("unknown", "Not set here"), ("true", "Shown"), ("false", "Hidden")]
+SHOWN = [("unknown", "Not set"), ("true", "Shown"), ("false", "Hidden")]
 
 
 class PartForm(forms.ModelForm):
@@ -114,3 +114,6 @@ class PartForm(forms.ModelForm):
             field.widget.attrs["rows"] = 3
         if isinstance(field.widget, forms.NullBooleanSelect):
             field.widget.choices = SHOWN
+        elif isinstance(field, forms.TypedChoiceField):
+            choices: Any = field.choices
+            field.choices = [(value, label if value else "Not set") for value, label in choices]

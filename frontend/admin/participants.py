@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
 from frontend.admin.scoped import ScopedAdmin, StudyFilter
+from studies.design.spec import ROLE
 from studies.models import Participant, Study
 from studies.monitor.flags import quality_flags
 
@@ -41,7 +42,7 @@ class ParticipantAdmin(ScopedAdmin):
     readonly_fields = [
         "kind",
         "its_levels",
-        "role_by_link",
+        "role",
         "status",
         "version",
         "started_at",
@@ -92,6 +93,11 @@ class ParticipantAdmin(ScopedAdmin):
 
     def flags(self, participant: Any) -> str:
         return ", ".join(participant.flags)
+
+    def role(self, participant: Participant) -> str:
+        if ROLE not in participant.levels:
+            return ""
+        return "Fixed by their link" if participant.role_by_link else "Assigned at random"
 
     def version(self, participant: Participant) -> str:
         return str(participant.revision)

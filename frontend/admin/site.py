@@ -1,6 +1,40 @@
+"""The admin as a whole, and its accounts."""
+
+from typing import Any
+
+from django import forms
 from django.contrib import admin
+from django.contrib.auth import admin as auth
+from django.contrib.auth.models import Group, User
+
+from frontend.accounts import GROUPS
 
 admin.site.site_header = admin.site.site_title = "Evenhand"
 admin.site.index_title = "Admin"
 admin.site.login_template = "registration/login.html"
 admin.site.empty_value_display = "–"
+admin.site.unregister([Group, User])
+
+
+@admin.register(User)
+class UserAdmin(auth.UserAdmin):
+    """A role is a group with fixed permissions, so single permissions are not offered."""
+
+    filter_horizontal = ()
+    fieldsets = [
+        (None, {"fields": ["username", "password", "first_name", "last_name", "email"]}),
+        ("Access", {"fields": ["groups", "is_superuser", "is_active"]}),
+    ]
+
+    def formfield_for_manytomany(self, db_field: Any, request: Any, **kwargs: Any) -> Any:
+        field = {"widget": forms.CheckboxSelectMultiple, "label": "Roles", "help_text": ""}
+        return super().formfield_for_manytomany(db_field, request, **kwargs | field)
+
+    def save_related(self, request: Any, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        # Researchers edit their studies in the admin, which only staff can open.
+        user = form.instance
+        user.is_staff = (
+            user.is_superuser or user.groups.filter(name=GROUPS["researcher"][0]).exists()
+        )
+        user.save(update_fields=["is_staff"])

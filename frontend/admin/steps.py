@@ -15,7 +15,8 @@ from frontend.admin.forms import PartForm
 from frontend.admin.parts import PartAdmin
 from frontend.research.fields import LevelsField, field_for, optional, sentence
 from studies.design import spec
-from studies.models import Step
+from studies.design.wording import STUDY_WORDS
+from studies.models import Level, Step
 from studies.steps import KINDS
 
 SETTING = "setting_"
@@ -39,6 +40,16 @@ class StepForm(PartForm):
             self.initial[SETTING + name] = self.instance.settings.get(name, default)
             self.fields[SETTING + name].help_text = escape(setting.description or "")
         self.fields["text"].widget.attrs["rows"] = 10
+        self.fields["text"].help_text = escape(
+            f"In Markdown. It may use {', '.join(f'{{{word}}}' for word in self._placeholders())}."
+        )
+
+    def _placeholders(self) -> list[str]:
+        words = [*STUDY_WORDS, *self.study.words]
+        for level in Level.objects.filter(factor__study=self.study).select_related("factor"):
+            words += [level.factor.name, *level.words]
+            words += [name for name in ("story", "task") if getattr(level, name)]
+        return sorted(set(words))
 
     def field_instead(self, name: str) -> forms.Field | None:
         if name == "kind":
@@ -64,10 +75,10 @@ class StepAdmin(PartAdmin):
     introduction = "The pages that a participant goes through, from consent to debrief."
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        general = ["name", "title", "text", "questionnaire", "when"]
+        general = ["title", "name", "text", "questionnaire", "when"]
         if obj is None:
             return [(None, {"fields": ["kind", *general]})]
-        fields = [*(SETTING + name for name in settings_of(obj)), *general]
+        fields = [*general[:3], *(SETTING + name for name in settings_of(obj)), *general[3:]]
         return [
             (sentence(obj.kind), {"fields": fields, "description": escape(purpose_of(obj.kind))})
         ]

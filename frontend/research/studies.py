@@ -18,6 +18,7 @@ from explainers.errors import InputError
 from frontend.research.forms import ActionForm
 from frontend.research.pages import ask, download, signed_in, site_address, study_page
 from studies.access import require_researcher, studies_visible_to
+from studies.bundled import DEMONSTRATION
 from studies.candidates import choose_fields, first_run, showable_columns
 from studies.design.drafts import design_of
 from studies.design.freezing import close_study, open_study
@@ -71,6 +72,7 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
     context = {
         "study": study,
         "checks": checks,
+        "is_demonstration": study.ethics_reference == DEMONSTRATION["reference"],
         "blocked": any(check.blocks for check in checks),
         "edits": unpublished_edits(study),
     }

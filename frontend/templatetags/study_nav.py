@@ -3,9 +3,11 @@
 from typing import Any
 
 from django import template
+from django.contrib.auth.models import User
 from django.http import HttpRequest
 from django.urls import reverse
 
+from studies.access import studies_visible_to
 from studies.design.drafts import design_of
 from studies.design.errors import DesignError
 from studies.models import Study
@@ -13,6 +15,7 @@ from studies.versions import unpublished_edits
 
 register = template.Library()
 
+NEWEST = 4
 PARTS = {
     "factor": "Factors",
     "level": "Roles and levels",
@@ -30,6 +33,14 @@ def _listing(model: str, study: Study) -> str:
     return reverse(f"admin:studies_{model}_changelist", query={"study": study.pk})
 
 
+def _parts(study: Study) -> list[tuple[str, str, str]]:
+    """The label, address and page name of each part of the design."""
+    return [
+        ("Settings", reverse("admin:studies_study_change", args=[study.pk]), "admin:study"),
+        *((label, _listing(model, study), f"admin:{model}") for model, label in PARTS.items()),
+    ]
+
+
 def _page(request: HttpRequest) -> str:
     """A page's name under /studies/, or the model whose admin page it is."""
     match = request.resolver_match
@@ -42,15 +53,11 @@ def study_header(request: HttpRequest, study: Study) -> dict[str, Any]:
     def page(name: str) -> str:
         return reverse(f"research:{name}", args=[study.slug])
 
-    settings = reverse("admin:studies_study_change", args=[study.pk])
-    parts = [
-        ("Settings", settings, ["admin:study"]),
-        *((label, _listing(model, study), [f"admin:{model}"]) for model, label in PARTS.items()),
-    ]
-    design = [name for _, _, names in parts for name in names]
+    parts = _parts(study)
+    design = [name for _, _, name in parts]
     tabs = [
         ("Overview", page("study"), ["study", "open", "close"]),
-        ("Design", settings, design),
+        ("Design", parts[0][1], design),
         ("Candidates", page("candidates"), ["candidates"]),
         ("Evidence", page("evidence"), ["evidence"]),
         ("Pre-registration", page("preregistration"), ["preregistration"]),
@@ -63,6 +70,17 @@ def study_header(request: HttpRequest, study: Study) -> dict[str, Any]:
     here = _page(request)
     context = {"study": study, "here": here, "tabs": tabs}
     return context | ({"parts": parts, **_state_of_design(study)} if here in design else {})
+
+
+@register.inclusion_tag("admin/design_links.html")
+def design_links(user: User) -> dict[str, Any]:
+    """Ways into the newest studies, for the admin's first page."""
+
+    def links(study: Study) -> list[tuple[str, str]]:
+        parts = [(label, address) for label, address, _ in _parts(study)]
+        return [*parts, ("Participants", _listing("participant", study))]
+
+    return {"studies": [(study, links(study)) for study in studies_visible_to(user)[:NEWEST]]}
 
 
 def _state_of_design(study: Study) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from explainers.errors import InputError
+from studies.bundled import DEMONSTRATION
 from studies.design.drafts import design_of
 from studies.design.freezing import amend_study
 from studies.design.spec import Design
@@ -76,6 +77,8 @@ def _require_draftable(study: Study, design: Design) -> None:
         )
     if not any(cell.assigned for cell in design.live_cells):
         raise InputError("Every role is given by its own link. Let one be assigned at random.")
+    if design.ethics.reference == DEMONSTRATION["reference"]:
+        raise InputError("This study has the demonstration's ethics record. Record your own.")
     if not settings.EVENHAND_URL:
         raise InputError(
             "Participants could not reach this site. Set EVENHAND_URL to its public address."

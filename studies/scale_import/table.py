@@ -31,7 +31,8 @@ MARKED_REVERSED = re.compile(r"(.+?) ?[(\[](?:r|reversed)[)\]]\.?", re.IGNORECAS
 
 
 def read_scale_table(content: bytes, name: str) -> Found:
-    cells = intake.read_table(content, name).cells
+    table = intake.read_table(content, name, expected=set().union(*HEADINGS.values()))
+    cells = table.cells
     headings = {_plain(heading): heading for heading in cells.columns}
     keys = KEYED if "keyed" in headings else dict.fromkeys(YES, True) | dict.fromkeys(NO, False)
     columns = {}
@@ -44,6 +45,7 @@ def read_scale_table(content: bytes, name: str) -> Found:
             f"the columns found are {', '.join(cells.columns)}."
         )
     found = Found(notes=[f'The column "{unused}" was not used.' for unused in headings.values()])
+    found.notes += [notice["message"] for notice in table.notices]
     spellings: dict[str, str] = {}
     for number, row in cells.iterrows():
         given = {key: " ".join(row[column].split()) for key, column in columns.items()}

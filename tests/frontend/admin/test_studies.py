@@ -1,0 +1,214 @@
+import pytest
+from django.contrib import admin
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+
+from studies import models
+from studies.design.drafts import design_of
+from studies.models import Study
+from tests.audit.factories import make_run
+from tests.frontend.admin.browsing import save, send
+from tests.studies.factories import arrive, make_hiring, make_study, walk
+
+TABLES = [table for table in vars(models).values() if isinstance(table, type)]
+TABLES = [table for table in TABLES if admin.site.is_registered(table)]
+
+
+def page(table, view, *args, **query):
+    return reverse(f"admin:studies_{table._meta.model_name}_{view}", args=args, query=query)
+
+
+def form_of(row):
+    return page(type(row), "change", row.pk)
+
+
+@pytest.fixture
+def study(client, researcher):
+    client.force_login(researcher)
+    return make_study(researcher, hypotheses=[{"name": "H1", "text": "It matters."}])
+
+
+def test_saving_any_form_of_the_hiring_study_unedited_changes_nothing(client, researcher):
+    study = make_hiring(researcher, open=False)
+    client.force_login(researcher)
+    before = design_of(study)
+    items = ("outcome_fair", "attention_1", "check_decides", "recall_outcome", "what_else")
+    rows = [
+        study,
+        study.factors.first(),
+        *models.Level.objects.filter(name__in=["applicant", "hidden"]),
+        study.conditions.first(),
+        *study.steps.filter(name__in=["consent", "check", "candidates", "predict"]),
+        study.questionnaires.get(name="model"),
+        *models.Item.objects.filter(name__in=items),
+        study.scales.get(name="outcome_fairness"),
+        *study.hypotheses.filter(name__in=["H2", "H4"]),
+    ]
+    for row in rows:
+        save(client, form_of(row))
+    assert design_of(Study.objects.get()) == before
+
+    # Its candidates were confirmed; those of another case have not been.
+    save(client, form_of(study), run=make_run(researcher).pk)
+    study.refresh_from_db()
+    assert (study.stimuli_fields, study.stimuli_confirmed) == ([], False)
+
+
+def test_a_researcher_sees_and_edits_only_their_own(client, study, outsider):
+    walk(arrive(study))
+    for table in TABLES:
+        assert client.get(page(table, "changelist")).context["cl"].result_count
+        assert client.get(form_of(table.objects.first())).status_code == 200
+    client.force_login(outsider)
+    for table in TABLES:
+        assert client.get(page(table, "changelist")).context["cl"].result_count == 0
+        assert client.post(form_of(table.objects.first())).status_code == 404
+    refused = [
+        *(page(Study, view, study.pk) for view in ("dump", "clone", "amend")),
+        page(models.Step, "add", study=study.pk),
+        page(models.Step, "move", study.steps.first().pk),
+        page(models.Questionnaire, "import", study=study.pk),
+    ]
+    assert {client.post(address).status_code for address in refused} == {404}
+
+
+def test_an_item_cannot_be_put_into_somebody_elses_questionnaire(client, study, outsider):
+    theirs = make_study(outsider, slug="theirs").questionnaires.first()
+    address = page(models.Item, "add", study=study.pk)
+    reply = send(client, address, questionnaire=theirs.pk, name="extra", text="?")
+    assert list(reply.context["adminform"].form.errors) == ["questionnaire"]
+
+
+def test_a_new_factor_makes_conditions_which_have_counts_and_previews(client, study):
+    walk(arrive(study))
+    listing = client.get(page(models.Condition, "changelist", study=study.pk))
+    assert sorted(row.counts for row in listing.context["cl"].result_list) == [(0, 0)] * 3 + [
+        (1, 1)
+    ]
+    assert listing.text.count("/preview/?condition=") == 4
+    save(client, listing.request["PATH_INFO"], _save="Save", **{"form-0-weight": 3})
+    assert [cell.places for cell in design_of(study).live_cells] == [20, 7, 7, 6]
+
+    levels = {"levels-TOTAL_FORMS": 2, "levels-0-name": "warm", "levels-1-name": "cold"}
+    save(client, page(models.Factor, "add", study=study.pk), name="tone", **levels)
+    assert study.conditions.count() == 8
+    client.post(page(models.Level, "delete", models.Level.objects.get(name="cold").pk), {"post": 1})
+    assert {cell.levels["tone"] for cell in design_of(study).live_cells} == {"warm"}
+
+
+def test_steps_and_items_are_added_and_moved_with_plain_fields(client, study):
+    save(
+        client,
+        page(models.Item, "add", study=study.pk, questionnaire=study.questionnaires.last().pk),
+        name="pet",
+        kind="choice",
+        text="Which?",
+        options_key=["cat", "", ""],
+        options_text=["A cat", "Dog", ""],
+        when=["role=manager"],
+    )
+    address = page(models.Step, "add", study=study.pk)
+    save(client, address, kind="text", name="pause", title="A pause")
+    client.post(page(models.Step, "move", study.steps.get(name="pause").pk), {"by": "-1"})
+    save(client, form_of(study.steps.get(name="check")), setting_tries=3)
+
+    design = design_of(study)
+    pet = design.items[-1]
+    assert [(option.value, option.label) for option in pet.options] == [
+        ("cat", "A cat"),
+        ("Dog",) * 2,
+    ]
+    assert pet.when == {"role": ("manager",)}
+    assert [step.name for step in design.steps[2:]] == ["views", "pause", "end", "debrief"]
+    assert design.steps[1].settings == {"tries": 3}
+
+
+@pytest.mark.parametrize(
+    ("table", "name", "edit", "message"),
+    [
+        (models.Item, "fair_1", {"kind": "choice"}, "A choice needs options"),
+        (models.Item, "fair_1", {"name": "Fair 1"}, "Use lower-case letters"),
+        (models.Item, "fair_1", {"name": "remarks"}, "already in use"),
+        (models.Step, "check", {"setting_tries": 0}, "greater than or equal to 1"),
+        (models.Hypothesis, "H1", {"a": ["role=manager"]}, "A contrast has two sides"),
+        (models.Level, "manager", {"words_key": "a", "words_text": "\0"}, "Null characters"),
+    ],
+)
+def test_a_faulty_edit_is_explained_and_not_saved(client, study, table, name, edit, message):
+    before = design_of(study)
+    assert message in send(client, form_of(table.objects.get(name=name)), **edit).text
+    assert design_of(study) == before
+
+
+def test_an_edit_reaches_participants_only_as_a_logged_amendment(client, study):
+    save(client, form_of(study), title="<b>New</b>", prolific_reward="2.25")
+    assert "2 edits are not live" in client.get(form_of(study)).text
+    assert arrive(Study.objects.get()).revision.number == 1
+
+    save(client, page(Study, "amend", study.pk), reason="A clearer title")
+
+    assert arrive(Study.objects.get()).revision.design["prolific"]["reward"] == 225
+    for address in (page(models.Revision, "changelist"), "/studies/small/preregistration/"):
+        text = client.get(address).text
+        assert "A clearer title" in text
+        assert "prolific.reward went from 0 to 225" in text
+        assert "<b>New</b>" not in text
+
+
+def test_a_study_is_downloaded_uploaded_and_cloned(client, study, outsider):
+    def upload(content, **options):
+        file = SimpleUploadedFile("study.yaml", content)
+        return client.post(page(Study, "load"), {"file": file} | options)
+
+    dumped = client.get(page(Study, "dump", study.pk)).content
+    upload(dumped.replace(b"slug: small", b"slug: uploaded"))
+    save(client, page(Study, "clone", study.pk))
+    assert {
+        each.slug: design_of(each).steps for each in study.owner.studies.all()
+    } == dict.fromkeys(["small", "uploaded", "small-copy"], design_of(study).steps)
+    assert "Did you mean &quot;places&quot;" in upload(dumped.replace(b"places:", b"plaecs:")).text
+
+    client.force_login(outsider)
+    assert "already a study" in upload(dumped, replace="on").text
+
+
+def test_a_scale_is_imported_and_then_reversed_in_its_questionnaire(client, study):
+    file = SimpleUploadedFile("calm.csv", b"text\nI am calm.\nI panic.\n")
+    address = page(models.Questionnaire, "import", study=study.pk)
+    imported = save(client, address, file=file, label="Calm")
+    save(client, imported.url, **{"items-1-reversed": "on"})
+    assert [item.reversed for item in design_of(study).scale_items("calm")] == [False, True]
+
+
+def test_a_participant_can_be_excluded_but_their_study_not_deleted(client, study):
+    empty = make_study(study.owner, slug="empty")
+    participant = walk(arrive(study), {"remarks": "<script>x</script>"})
+    shown = client.get(form_of(participant)).text
+    assert "&lt;script&gt;x" in shown
+    assert participant.key not in shown
+    assert participant.identity.prolific_pid not in shown
+    save(client, form_of(participant), excluded="A colleague")
+    assert study.participants.get().excluded == "A colleague"
+
+    for each in (study, empty):
+        client.post(page(Study, "delete", each.pk), {"post": "yes"})
+    assert list(Study.objects.all()) == [study]
+
+
+def test_no_list_makes_more_queries_for_more_rows(client, study):
+    def queries():
+        with CaptureQueriesContext(connection) as made:
+            for table in TABLES:
+                client.get(page(table, "changelist"))
+            client.get(form_of(study.questionnaires.get(name="end")))
+        return len(made)
+
+    walk(arrive(study))
+    few = queries()
+    make_study(study.owner, slug="second")
+    for number in range(3):
+        walk(arrive(study))
+        study.questionnaires.get(name="end").items.create(name=f"more_{number}", text="?")
+    assert queries() == few
