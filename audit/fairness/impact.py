@@ -91,7 +91,7 @@ def _check_size(tables: Sequence[Table], strata: Table | None) -> None:
 
 def above_median(scores: np.ndarray) -> np.ndarray:
     """Who counts as selected for a scoring rate: those above the whole sample's median."""
-    return scores > np.nanmedian(scores)
+    return scores > np.median(scores) if len(scores) else np.zeros(0, bool)
 
 
 def possible_references(n: np.ndarray, named: np.ndarray) -> np.ndarray:

@@ -83,14 +83,15 @@ class Pairs:
         own = np.minimum(theta * rival, 1)
         variance = n * m * (m * own * (1 - own) + n * theta**2 * rival * (1 - rival))
         gap = ((x * m - theta * y * n) / total).sum(1)
-        return divide(gap, np.sqrt((variance / (total * (total - 1))).sum(1)))
+        # Where everybody was selected, there is neither a gap nor a variance at a ratio of 1.
+        return np.nan_to_num(divide(gap, np.sqrt((variance / (total * (total - 1))).sum(1))))
 
     def interval(self, alpha: float) -> tuple[np.ndarray, np.ndarray]:
         """The score interval of the ratio. Without evidence it runs from 0 to infinity."""
         z, ratio = critical_z(alpha), self.ratio()
         low = np.where(ratio > 0, self._ratio_scoring(z), 0.0)
         high = np.where(np.isfinite(ratio), self._ratio_scoring(-z), np.inf)
-        return low, high
+        return np.fmin(low, ratio), np.fmax(high, ratio)
 
     def p_behind(self) -> np.ndarray:
         """The one-sided p of the group's being behind: Fisher's exact test, without strata."""

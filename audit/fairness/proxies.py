@@ -14,14 +14,15 @@ from scipy import sparse, special
 
 from audit.fairness.bins import Binned
 from audit.fairness.groups import Table, single_columns
-from audit.fairness.impact import is_small
 from audit.fairness.inference import ALPHA, critical_z
 
 WEAKEST = 0.55
+SMALLEST_GROUP = 20
 NUMBER_BINS = 10
 CATEGORY_BINS = 2000
 RAREST_WORD = 10
-MOST_TEXTS = 4000
+MOST_APPLICATIONS = 20
+MOST_TEXTS = 10_000
 MOST_WORDS = 60
 # A word helps to guess a group once it is this many standard errors more or less common there.
 TELLING = 3.0
@@ -29,17 +30,22 @@ TELLING = 3.0
 
 @dataclass(frozen=True)
 class Texts:
-    """Which words are in which texts. A text that is repeated counts once."""
+    """Which words are in which texts. One person's repeated applications count once."""
 
     rows: np.ndarray
     words: np.ndarray
     present: sparse.csr_matrix
 
     @classmethod
-    def of(cls, column: pd.Series) -> "Texts":
+    def of(cls, column: pd.Series, tables: Sequence[Table]) -> "Texts":
         from sklearn.feature_extraction.text import CountVectorizer  # Slow, and seldom needed.
 
-        rows = np.flatnonzero(~column.duplicated().to_numpy())
+        # A text is taken for one person's unless it is common, or its senders' groups differ.
+        senders = pd.DataFrame({at: table.codes for at, table in enumerate(tables)})
+        copies = senders.groupby(pd.factorize(column)[0])
+        alike = (copies.transform("nunique") == 1).all(axis=1)
+        own = alike & (copies.transform("size") <= MOST_APPLICATIONS)
+        rows = np.flatnonzero(~(own.to_numpy() & column.duplicated().to_numpy()))
         rows = rows[:: max(-(-len(rows) // MOST_TEXTS), 1)]
         # Pronouns are among the usual stop words, and among the best proxies: keep them all.
         reader = CountVectorizer(binary=True, min_df=RAREST_WORD, dtype=np.float64)
@@ -62,16 +68,16 @@ def find_proxies(
     tests = max(len(features.columns) * sum(len(table.groups) for table in singles), 1)
     proxies = []
     for name in features.columns:
-        source = _source(features[name], kinds[name])
+        source = _source(features[name], kinds[name], singles)
         for table in singles:
             if found := _proxy(source, table, half, critical_z(2 * ALPHA / tests)):
                 proxies.append({"protected": table.columns[0], "column": name} | found)
     return sorted(proxies, key=lambda proxy: -proxy["strength"])
 
 
-def _source(column: pd.Series, kind: str) -> Binned | Texts:
+def _source(column: pd.Series, kind: str, tables: Sequence[Table]) -> Binned | Texts:
     if kind == "text":
-        return Texts.of(column)
+        return Texts.of(column, tables)
     number = kind == "number"
     return Binned.of(column, number=number, most=NUMBER_BINS if number else CATEGORY_BINS)
 
@@ -81,7 +87,7 @@ def _proxy(source: Binned | Texts, table: Table, half: np.ndarray, z: float) -> 
     if isinstance(source, Texts):
         table, half = table.among(source.rows), half[source.rows]
     n = table.count()
-    groups = np.flatnonzero((n > 0) & (n < n.sum()) & ~is_small(n))
+    groups = np.flatnonzero(np.minimum(n, n.sum() - n) >= SMALLEST_GROUP)
     if not len(groups):
         return None
     if isinstance(source, Texts):

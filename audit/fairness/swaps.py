@@ -14,7 +14,7 @@ from audit.fairness.rewording import REWORDINGS, replace_name
 MOST_ROWS = 500
 MOST_GROUPS = 8
 MOST_TEXTS_READ = 3000
-EXAMPLES = 5
+EXAMPLES = 3
 
 
 @dataclass(frozen=True)

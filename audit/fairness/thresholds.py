@@ -22,7 +22,7 @@ def sweep(
     truth: np.ndarray | None = None,
     reference: Mapping[str, str] | None = None,
 ) -> list[dict]:
-    """Rates and verdicts when people are selected from each of some scores up, lowest first.
+    """Rates and verdicts when people are selected from each of some scores up, highest first.
 
     The steps select 1% to 95% of people, and `threshold` is one of them.
     """
@@ -43,7 +43,7 @@ def sweep(
             judge = Judge(table.groups, table.matching(reference or {}), len(tables), what_ifs=True)
             for step, rows in zip(steps, _rows(table, judge, passed, truth), strict=True):
                 step["groups"] += rows
-    return steps
+    return steps[::-1]
 
 
 def _rows(table: Table, judge: Judge, passed: Table, truth: np.ndarray | None) -> list[list[dict]]:

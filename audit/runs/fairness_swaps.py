@@ -27,17 +27,16 @@ def swap_model_inputs(data: RunData, tables: Sequence[Table]) -> dict[str, Any]:
     planned = _swaps(data, tables, data.columns)
     swaps = [swap for swap in planned if swap.changes.keys() & set(data.columns)]
     rows, explainer = data.frame[data.schema.names], data.explainer
-    return {
-        "swaps": [
-            swap.outcome(
-                explainer.score(rows.iloc[swap.positions]),
-                explainer.score(swap.rows(rows)),
-                explainer.threshold,
-            )
-            for swap in swaps
-        ],
-        "unread": [name for name in data.settings.protected if name not in data.columns],
-    }
+    outcomes = [
+        swap.outcome(
+            explainer.score(rows.iloc[swap.positions]),
+            explainer.score(swap.rows(rows)),
+            explainer.threshold,
+        )
+        for swap in swaps
+    ]
+    unread = [name for name in data.settings.protected if name not in data.columns]
+    return {"swaps": _with_ids(data, outcomes), "unread": unread}
 
 
 def probe_file(run: Run) -> bytes:
@@ -52,7 +51,7 @@ def import_scores(*, run: Run, content: bytes, name: str, threshold: float) -> d
     """Read the vendor's scores for the probes. They replace any that were imported before."""
     reviews.require_unsigned(run)
     data, file_hash = open_run(run), sha256(content)
-    swaps = _probes(data).outcomes(_read_scores(content, name), threshold)
+    swaps = _with_ids(data, _probes(data).outcomes(_read_scores(content, name), threshold))
     # Other scores are other evidence: a decision on the earlier finding must not carry over.
     told = [swap | {"source": [file_hash, threshold]} for swap in swaps]
     result = {
@@ -73,6 +72,13 @@ def _swaps(data: RunData, tables: Sequence[Table], columns: Sequence[str]) -> li
     if not texts and not set(columns) & {*names, *data.settings.protected}:
         return []
     return plan_swaps(data.frame, tables, names=names, texts=texts, seed=data.run.seed)
+
+
+def _with_ids(data: RunData, outcomes: list[dict]) -> list[dict]:
+    return [
+        outcome | {"examples": [{"position": at, "id": data.ids[at]} for at in outcome["examples"]]}
+        for outcome in outcomes
+    ]
 
 
 def _probes(data: RunData) -> Probes:

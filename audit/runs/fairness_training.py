@@ -56,7 +56,7 @@ def _classifier(
     family = _family(data)
     learning = _training(data, recipe, table, held_out, family)
     model, threshold = getattr(learning, recipe.method)(**recipe.options)
-    details = {"alternative": key, "alternative_to": data.run.pk, "caution": recipe.caution}
+    details = {"alternative": key, "mitigated_family": family, "caution": recipe.caution}
     return storing.store_classifier(
         case=data.case,
         model=model,
@@ -70,8 +70,9 @@ def _classifier(
 
 def _family(data: RunData) -> Family:
     """That of the audited model, so that a loss of accuracy is the mitigation's alone."""
-    if data.classifier and "family" in data.classifier.details:
-        return data.classifier.details["family"]
+    details = data.classifier.details if data.classifier else {}
+    if family := details.get("family") or details.get("mitigated_family"):
+        return family
     last = data.model[-1] if hasattr(data.model, "steps") else data.model
     if hasattr(last, "coef_"):
         return "logistic"

@@ -5,10 +5,15 @@ from audit.runs import fairness_alternatives
 from audit.runs import fairness_results as stored
 from audit.runs.sections import load_section
 from frontend import charts
-from frontend.audits.fairness_groups import FOUR_FIFTHS, MARK, Context, group_tables, heading
+from frontend.audits.fairness_groups import (
+    FOUR_FIFTHS,
+    MARK,
+    Context,
+    group_tables,
+    heading,
+    largest,
+)
 from frontend.charts.chart import Chart
-
-MOST_LINES = 6
 
 
 def scored_subjects(run: Run) -> list[str]:
@@ -86,9 +91,9 @@ def _curves(table: Context, steps: list[dict], chosen: dict) -> Chart:
     series = [
         {
             "label": row["label"],
-            "points": [(s["share"], ratio(s, row["group"])) for s in steps[::-1]],
+            "points": [(s["share"], ratio(s, row["group"])) for s in steps],
         }
-        for row in sorted(table["rows"], key=lambda row: -row["n"])[:MOST_LINES]
+        for row in largest(table)
     ]
     return charts.lines(
         series,

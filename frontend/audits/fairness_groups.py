@@ -14,6 +14,8 @@ from frontend.charts.chart import Chart
 FOUR_FIFTHS = 0.8
 MARK = "The four-fifths mark"
 MOST_ROWS = 24
+MOST_LINES = 6
+FEWEST_IN_A_BAND = 10
 TONES = {"adverse": "bad", "inconclusive": "caution", "within": "good"}
 
 Context = dict[str, Any]
@@ -67,7 +69,13 @@ def group_tables(
     return tables
 
 
-def ratio_chart(table: Context, title: str = "Impact ratio") -> Chart:
+def largest(table: Context) -> list[dict]:
+    """As many groups as a chart can draw lines for, in the table's order."""
+    kept = sorted(table["rows"], key=lambda row: -row["n"])[:MOST_LINES]
+    return [row for row in table["rows"] if row in kept]
+
+
+def ratio_chart(table: Context, title: str) -> Chart:
     rows = [
         {
             "label": row["label"],
@@ -150,13 +158,14 @@ def local_law_context(run: Run) -> Context:
 
 
 def _calibration_chart(table: Context) -> Chart:
-    largest = sorted(table["rows"], key=lambda row: -row["n"])[:5]
     series = [
         {
             "label": row["label"],
-            "points": [(b["predicted"], b["value"]) for b in row["bands"] if b["of"] >= 10],
+            "points": [
+                (b["predicted"], b["value"]) for b in row["bands"] if b["of"] >= FEWEST_IN_A_BAND
+            ],
         }
-        for row in largest
+        for row in largest(table)
     ]
     exact = {"label": "As predicted", "points": [(0, 0), (1, 1)], "dashed": True, "tone": "neutral"}
     return charts.lines(

@@ -82,6 +82,8 @@ def proxies(voice: Voice, found: Mapping) -> Iterator[dict]:
             part
             for part in gap["columns"]
             if part["proxy"] and (part["share"] or 0) >= LEAST_SHARE_OF_GAP
+            # In the record, what goes with the job is told as an effect of pooling.
+            if part["column"] != names.by or voice.subject == "model"
         ]
         if gap["subject"] != voice.subject or not carriers:
             continue

@@ -1,0 +1,211 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from fairlearn import metrics
+from hypothesis import given
+from hypothesis import strategies as st
+
+from audit.fairness.impact import above_median, selection_tables
+from explainers.errors import InputError
+from tests.audit.fairness.support import from_counts, keyed
+
+
+def table(counts, **options):
+    return keyed(selection_tables(*from_counts(counts), **options)["groups"])
+
+
+def verdicts(counts, **options):
+    return {name: row["verdict"] for name, row in table(counts, **options).items()}
+
+
+def test_a_group_has_its_rate_ratio_interval_p_and_verdict():
+    row = table({"black": (157, 2435), "white": (235, 2435)})["black"]
+    assert (row["n"], row["selected"], row["verdict"]) == (2435, 157, "adverse")
+    assert (row["rate"], row["impact_ratio"]) == pytest.approx((157 / 2435, 157 / 235))
+    assert row["interval"] == pytest.approx([0.55, 0.81], abs=0.005)
+    assert row["p"] == pytest.approx(0.00005, abs=0.000005)
+    assert row["reference"] == {"group": "white"}
+
+
+@pytest.mark.parametrize(
+    ("behind", "verdict", "significant"),
+    [
+        ((3000, 10_000), "adverse", True),
+        ((3, 10), "inconclusive", False),
+        ((4900, 10_000), "within", False),
+        ((4500, 10_000), "within", True),
+        ((4000, 10_000), "inconclusive", True),
+    ],
+)
+def test_verdicts(behind, verdict, significant):
+    row = table({"a": (5000, 10_000), "b": behind} | ({"c": (5, 10)} if behind[1] < 99 else {}))[
+        "b"
+    ]
+    assert (row["verdict"], row["significant"]) == (verdict, significant)
+
+
+def test_exactly_four_fifths_is_not_under_it_whatever_floating_point_says():
+    row = table({"a": (35_000, 100_000), "b": (28_000, 100_000)})["b"]
+    assert (row["impact_ratio"], row["verdict"]) == (0.8, "inconclusive")
+
+
+@pytest.mark.parametrize(("behind", "settled"), [(14, "adverse"), (19, "within")])
+def test_the_sample_size_given_does_settle_it(behind, settled):
+    row = table({"a": (20, 50), "b": (behind, 50)})["b"]
+    assert row["verdict"] == "inconclusive"
+    times = -(-row["needed"] // 50)
+    assert (
+        verdicts({"a": (20 * times, 50 * times), "b": (behind * times, 50 * times)})["b"] == settled
+    )
+    fewer = times // 3
+    assert (
+        verdicts({"a": (20 * fewer, 50 * fewer), "b": (behind * fewer, 50 * fewer)})["b"] != settled
+    )
+
+
+def test_a_group_under_two_percent_is_listed_and_judged_but_never_the_reference():
+    rows = table({"a": (2500, 5000), "top": (90, 100), "bottom": (10, 100)})
+    assert [rows[name]["verdict"] for name in ("a", "top", "bottom")] == [
+        "reference",
+        "within",
+        "adverse",
+    ]
+    assert (rows["top"]["impact_ratio"], rows["top"]["small"]) == (1.8, True)
+
+
+def test_a_gap_is_found_when_the_top_group_is_too_small_to_show_it():
+    assert verdicts({"top": (17, 45), "large": (350, 1000), "behind": (250, 1000)}) == {
+        "behind": "adverse",
+        "large": "inconclusive",
+        "top": "reference",
+    }
+
+
+def test_a_hundred_equal_groups_are_still_compared():
+    counts = {f"g{n:02}": (50, 100) for n in range(99)} | {"last": (2, 100)}
+    assert verdicts(counts)["last"] == "adverse"
+
+
+def test_a_named_reference_is_used_even_when_another_group_is_ahead():
+    rows = table({"a": (600, 1000), "b": (400, 1000), "c": (390, 1000)}, reference={"group": "b"})
+    assert {name: (row["impact_ratio"], row["verdict"]) for name, row in rows.items()} == {
+        "a": (1.5, "within"),
+        "b": (1, "reference"),
+        "c": (0.975, "within"),
+    }
+
+
+def test_an_intersections_reference_is_the_top_group_with_the_named_value():
+    counts = {("f", "x"): (30, 100), ("f", "y"): (40, 100), ("m", "x"): (80, 100)}
+    rows = selection_tables(*from_counts(counts, "sex", "race"), reference={"sex": "f"})["groups"]
+    assert keyed(rows)["m x"]["reference"] == {"sex": "f", "race": "y"}
+
+
+def test_yes_and_no_labels_are_refused_instead_of_hiding_a_total_gap():
+    groups = pd.DataFrame({"sex": ["m", "m", "f", "f"]})
+    with pytest.raises(InputError, match="favourable"):
+        selection_tables(groups, np.array(["yes", "yes", "no", "no"]))
+
+
+def test_a_blank_is_counted_as_unknown_and_is_no_group():
+    counts = {("f", "x"): (1, 4), ("m", None): (2, 3), (np.nan, "x"): (2, 2)}
+    found = selection_tables(*from_counts(counts, "sex", "race"))
+    assert found["unknown"] == {"sex": 2, "race": 3}
+    assert {name: row["n"] for name, row in keyed(found["groups"]).items()} == {
+        "f": 4,
+        "m": 3,
+        "x": 6,
+        "f x": 4,
+    }
+
+
+def test_when_nobody_was_selected_every_verdict_is_undefined_with_its_reason():
+    for row in table({"a": (0, 50), "b": (0, 40)}).values():
+        assert (row["verdict"], row["impact_ratio"], row["interval"]) == ("undefined", None, None)
+        assert (row["rate"], row["reason"]) == (0, "Nobody was selected.")
+
+
+def test_none_of_five_keeps_a_wide_interval_and_no_adverse_verdict():
+    row = table({"a": (30, 100), "b": (0, 5)})["b"]
+    assert (row["impact_ratio"], row["verdict"]) == (0, "inconclusive")
+    assert row["interval"][0] == 0
+    assert row["interval"][1] >= 1
+
+
+def test_two_columns_give_the_results_of_the_same_two_joined():
+    counts = {("a", "b c"): (50, 100), ("a b", "c"): (10, 90), ("a", "c"): (45, 100)}
+    two, selected = from_counts(counts, "first", "second")
+    crossed = [r for r in selection_tables(two, selected)["groups"] if len(r["group"]) == 2]
+    joined = selection_tables((two["first"] + "|" + two["second"]).to_frame("both"), selected)
+    same = ("n", "selected", "rate", "impact_ratio", "interval", "verdict")
+    assert {"|".join(r["group"].values()): [r[key] for key in same] for r in crossed} == {
+        r["group"]["both"]: [r[key] for key in same] for r in joined["groups"]
+    }
+
+
+def test_rows_are_matched_by_position_whatever_the_index():
+    groups, selected = from_counts({"a": (9, 10), "b": (1, 10)})
+    assert selection_tables(groups.set_axis(range(20, 0, -1)), selected) == selection_tables(
+        groups, selected
+    )
+
+
+def test_people_without_a_stratum_form_one():
+    groups, selected = from_counts({"a": (2, 4), "b": (1, 4)})
+    found = selection_tables(groups, selected, strata=pd.Series(["x", None] * 4))
+    assert [row["stratum"] for row in found["groups"][2:]] == ["x", "x", *["(not given)"] * 2]
+
+
+def test_groups_that_never_meet_in_a_stratum_have_no_combined_ratio():
+    groups, selected = from_counts({"a": (20, 40), "b": (5, 30)})
+    adjusted = keyed(selection_tables(groups, selected, strata=groups["group"])["adjusted"])
+    assert (adjusted["b"]["verdict"], adjusted["b"]["impact_ratio"]) == ("undefined", None)
+
+
+def test_too_many_groups_are_refused():
+    codes = np.arange(30_000)
+    groups = pd.DataFrame({"a": codes % 100, "b": codes // 100 % 100, "c": codes // 10_000})
+    with pytest.raises(InputError, match="fewer protected columns"):
+        selection_tables(groups, codes % 2 == 0)
+
+
+def test_a_score_at_the_median_is_not_above_it():
+    assert above_median(np.array([1, 2, 2, 3, 9])).tolist() == [False, False, False, True, True]
+
+
+@given(st.integers(0, 10_000))
+def test_rates_and_the_lowest_ratio_agree_with_fairlearn(seed):
+    random = np.random.default_rng(seed)
+    groups = pd.DataFrame({"group": random.choice(list("abcd"), 200)})
+    selected = random.random(200) < random.uniform(0.1, 0.9)
+    rows = selection_tables(groups, selected)["groups"]
+    inputs = {"y_true": selected, "y_pred": selected, "sensitive_features": groups}
+    peer = metrics.MetricFrame(metrics=metrics.selection_rate, **inputs)
+    assert [row["rate"] for row in rows] == pytest.approx(peer.by_group.tolist())
+    assert min(row["impact_ratio"] for row in rows) == pytest.approx(peer.ratio())
+
+
+@given(
+    st.lists(
+        st.tuples(*(st.sampled_from(["a", "b", "c", None]) for _ in range(3)), st.booleans()),
+        min_size=1,
+        max_size=40,
+    ),
+    st.sampled_from([{}, {"sex": "a"}]),
+)
+def test_any_small_file_gives_strict_json_and_consistent_rows(people, reference):
+    frame = pd.DataFrame(people, columns=["sex", "race", "job", "selected"])
+    found = selection_tables(
+        frame[["sex", "race"]], frame["selected"], strata=frame["job"], reference=reference
+    )
+    json.dumps(found, allow_nan=False)
+    by_sex = [r for r in found["groups"] if list(r["group"]) == ["sex"]]
+    assert sum(row["n"] for row in by_sex) == 2 * (len(frame) - found["unknown"]["sex"])
+    for row in found["groups"] + found["adjusted"]:
+        assert (
+            (row["verdict"] == "undefined") == (row["impact_ratio"] is None) == bool(row["reason"])
+        )
+        if row["interval"]:
+            assert row["interval"][0] <= row["impact_ratio"] <= (row["interval"][1] or np.inf)

@@ -1,0 +1,67 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.compose import ColumnTransformer
+from sklearn.linear_model import LogisticRegression
+
+from audit.fairness.groups import tables_of
+from audit.fairness.mitigation import Training, group_reader
+from explainers.errors import InputError
+
+
+def people(seed, size=2000):
+    """Few are hired, and fewer of those over 40, whom `club` gives away."""
+    random = np.random.default_rng(seed)
+    age, skill = random.integers(20, 60, size), random.normal(size=size)
+    frame = pd.DataFrame(
+        {"age": age, "skill": skill, "club": (age >= 40) + random.normal(0, 0.3, size)}
+    )
+    return frame, skill - (age >= 40) + random.normal(0, 0.5, size) > 0.5
+
+
+def reader(frame, labels):
+    groups = pd.DataFrame({"age": np.where(frame["age"] >= 40, "older", "younger")})
+    return group_reader(tables_of(groups)[0], groups, frame, labels)
+
+
+def impact_on_new_people(method, **options):
+    frame, labels = people(0)
+    encoder = ColumnTransformer([("numbers", "passthrough", ["skill", "club"])])
+    training = Training(encoder, LogisticRegression(), reader(frame, labels), frame, labels, 0.2, 0)
+    model, threshold = getattr(training, method)(**options)
+    new, _ = people(1, 20_000)
+    selected = model.predict_proba(new[model.feature_names_in_])[:, 1] >= threshold
+    ratio = selected[new["age"] >= 40].mean() / selected[new["age"] < 40].mean()
+    return ratio, selected.mean(), "age" in model.feature_names_in_
+
+
+def test_without_mitigation_the_gap_is_learned():
+    ratio, share, reads_age = impact_on_new_people("plain")
+    assert (ratio < 0.5, share, reads_age) == (True, pytest.approx(0.2, abs=0.03), False)
+
+
+@pytest.mark.parametrize(
+    ("method", "options", "reads_age"),
+    [
+        ("correlation_remover", {"strength": 1}, True),
+        ("exponentiated_gradient", {"bound": 0.005}, False),
+        ("threshold_optimizer", {}, True),
+    ],
+)
+def test_each_mitigation_closes_the_gap_and_still_selects_people(method, options, reads_age):
+    assert impact_on_new_people(method, **options) == (
+        pytest.approx(1, abs=0.2),
+        pytest.approx(0.2, abs=0.06),
+        reads_age,
+    )
+
+
+def test_groups_are_read_from_the_files_own_values():
+    marks = reader(*people(0)).transform(pd.DataFrame({"age": [18, 39, 40, 75, None]}))
+    assert marks.tolist() == [[0, 1], [0, 1], [1, 0], [1, 0], [0, 0]]
+
+
+def test_a_group_in_which_nobody_was_selected_cannot_be_learned_from():
+    frame, labels = people(0)
+    with pytest.raises(InputError, match="two groups"):
+        reader(frame, labels & (frame["age"] < 40).to_numpy())

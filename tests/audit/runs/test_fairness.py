@@ -1,0 +1,183 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from audit import runs
+from audit.classifiers import new_pipeline, store_classifier
+from audit.fairness.findings.voice import STAND_IN
+from audit.runs import fairness_results as stored
+from explainers.schema import Schema
+from tests.audit.factories import applicants, finished, make_case, make_run
+from tests.audit.fairness.support import from_counts, keyed
+
+pytestmark = pytest.mark.django_db
+BARE = {"id": None, "truth": None, "text": [], "fixed": [], "columns": {}, "train": None}
+
+
+def audit_of(frame, **settings):
+    return make_run(frame=frame, **BARE | {"protected": ["sex"]} | settings)
+
+
+def hiring(counts, *columns):
+    frame, selected = from_counts(counts, *columns or ["sex"])
+    return frame.assign(hired=np.where(selected, "yes", "no"))
+
+
+def summary(run):
+    return runs.open_run(run).summary
+
+
+def titles(run):
+    return [finding["title"] for finding in stored.findings(run)]
+
+
+def supplied(columns, size=400):
+    case, frame = make_case(size=size), applicants(size)
+    schema = Schema.from_json(case.schema).only(columns)
+    model = new_pipeline(schema, "logistic").fit(frame[schema.names], frame["hired"] == "yes")
+    classifier = store_classifier(case=case, model=model, name="Theirs", origin="supplied")
+    return finished(runs.start_run(case=case, classifier=classifier))
+
+
+def test_yes_and_no_labels_show_a_total_gap_in_a_plain_sentence():
+    run = audit_of(hiring({"f": (0, 50), "m": (50, 50)}))
+    assert keyed(summary(run)["recorded"]["groups"])["f"]["impact_ratio"] == 0
+    assert summary(run)["model"] is None
+    (finding,) = stored.findings(run)
+    assert (finding["severity"], finding["about"]) == ("high", "recorded")
+    assert finding["title"] == (
+        "Candidates whose sex is “f” were selected less often in the recorded decisions"
+    )
+    assert finding["text"].startswith(
+        "0% of them (0 of 50), against 100% of those whose sex is “m”."
+    )
+
+
+def test_a_findings_key_is_the_same_on_other_data():
+    first, second = (audit_of(hiring({"f": (hits, 90), "m": (70, 90)})) for hits in (10, 20))
+    assert stored.findings(first)[0]["key"] == stored.findings(second)[0]["key"]
+
+
+def test_even_rates_give_no_finding_that_anything_is_fair():
+    assert stored.findings(audit_of(hiring({"f": (500, 1000), "m": (500, 1000)}))) == []
+
+
+@pytest.mark.parametrize(
+    ("counts", "kinds"),
+    [
+        ({"f": (0, 30), "m": (0, 30)}, ["nobody"]),
+        ({"f": (3, 20), "m": (6, 20)}, ["doubt"]),
+        ({"f": (45, 100), "m": (50, 100), "": (10, 40)}, ["unknown"]),
+        ({"f": (2250, 5000), "m": (2500, 5000)}, ["impact"]),
+    ],
+)
+def test_doubts_and_small_but_real_gaps_are_findings_too(counts, kinds):
+    found = stored.findings(audit_of(hiring(counts)))
+    assert [finding["kind"] for finding in found] == kinds
+    assert found[0]["severity"] != "high"
+
+
+def test_with_jobs_a_gap_made_by_pooling_is_not_reported_as_unequal_treatment():
+    counts = {
+        ("f", "easy"): (60, 100),
+        ("m", "easy"): (240, 400),
+        ("f", "hard"): (80, 400),
+        ("m", "hard"): (20, 100),
+    }
+    run = audit_of(hiring(counts, "sex", "job"), by="job", reference={"sex": "m"})
+    recorded = summary(run)["recorded"]
+    assert [row["stratum"] for row in recorded["groups"]] == [
+        None,
+        None,
+        *["easy"] * 2,
+        *["hard"] * 2,
+    ]
+    assert keyed(recorded["groups"])["f"]["verdict"] == "adverse"
+    assert keyed(recorded["adjusted"])["f"]["impact_ratio"] == 1
+    assert titles(run)[0] == "The overall gap for candidates whose sex is “f” goes with the job"
+    assert "high" not in [finding["severity"] for finding in stored.findings(run)]
+
+
+def test_each_stage_has_its_own_denominator():
+    outcomes = {"f": [20, 80, 100], "m": [80, 20, 100]}
+    frame = pd.DataFrame(
+        [
+            {"sex": sex, "screened": screened, "hired": hired}
+            for sex, counts in outcomes.items()
+            for (screened, hired), n in zip([(1, 1), (1, 0), (0, 0)], counts, strict=True)
+            for _ in range(n)
+        ]
+    )
+    stages = [{"name": "Screening", "column": "screened"}, {"name": "Offer", "column": "hired"}]
+    run = audit_of(frame, stages=stages)
+    women = [keyed(stage["groups"])["f"] for stage in summary(run)["recorded"]["stages"]]
+    assert [(row["n"], row["impact_ratio"]) for row in women] == [(200, 1), (100, 0.25)]
+    assert "Candidates whose sex is “f” passed the stage “Offer” less often" in titles(run)
+
+
+@pytest.mark.parametrize(
+    ("options", "part", "recorded"),
+    [
+        ({"decision": None}, "recorded", [1, 3]),
+        ({"decision": None, "threshold": 8}, "scores", [0, 2]),
+        ({}, "scores", [2, 2]),
+    ],
+)
+def test_a_scoring_rate_is_the_share_above_the_whole_samples_median(options, part, recorded):
+    frame = hiring({"f": (2, 5), "m": (2, 4)}).assign(points=[1, 2, 3, 5, 6, 4, 7, 8, 9])
+    found = summary(audit_of(frame, score="points", **options))
+    assert [row["selected"] for row in found[part]["groups"]] == [1, 3]
+    assert (found[part]["measure"], found[part]["median"]) == ("scoring", 5)
+    assert [row["selected"] for row in found["recorded"]["groups"]] == recorded
+
+
+def test_local_law_tables_divide_by_the_highest_rate_whatever_the_reference():
+    counts = {("f", "x", "a"): (10, 50), ("m", "x", "b"): (20, 50), ("m", "", "b"): (4, 10)}
+    frame = hiring(counts, "sex", "race", "faith")
+    run = audit_of(frame, protected=["sex", "race", "faith"], reference={"sex": "f"})
+    law = stored.local_law(run)
+    tables = law["sets"][0]["tables"]
+    assert [(table["columns"], table["unknown"]) for table in tables] == [
+        (["sex"], 0),
+        (["race"], 10),
+        (["sex", "race"], 10),
+    ]
+    assert ([row["impact_ratio"] for row in tables[0]["rows"]], law["missing"]) == ([0.5, 1], [])
+
+
+def test_a_stand_in_is_judged_on_held_out_rows_and_is_never_a_finding_about_the_employer():
+    run = make_run(size=600, protected=["gender"], text=[], columns={}, ignore=["cv"])
+    model, data = summary(run)["model"], runs.open_run(run)
+    women = (data.groups["gender"] == "woman").to_numpy() & data.held_out
+    assert keyed(model["groups"])["woman"]["selected"] == data.selected[women].sum()
+    assert sum(row["n"] for row in model["groups"]) == data.held_out.sum() < data.size
+    assert (model["proxies"][0]["protected"], model["proxies"][0]["column"]) == ("gender", "sport")
+    about = [finding["about"] for finding in stored.findings(run)]
+    assert about == sorted(about)
+    assert set(about) == {"recorded", "stand-in"}
+    for finding in stored.findings(run)[about.index("stand-in") :]:
+        assert (finding["severity"], finding["text"].endswith(STAND_IN)) == ("low", True)
+    assert [found["subject"] for found in stored.local_law(run)["sets"]] == ["recorded"]
+
+
+def test_direct_bias_is_shown_by_a_swap_test_on_every_row():
+    run = supplied(["gender", "test_score", "experience"])
+    data, model = runs.open_run(run), summary(run)["model"]
+    assert sum(row["n"] for row in model["groups"] if list(row["group"]) == ["gender"]) == 400
+    women = data.frame["gender"] == "woman"
+    as_men = data.model.predict_proba(data.frame[women].assign(gender="man")[data.columns])[:, 1]
+    (swap,) = (swap for swap in model["swaps"] if swap["after"] == "man")
+    assert swap["gained"] == ((as_men >= data.threshold) & ~data.selected[women]).sum() > 20
+    assert "Gender alone changes the model’s decision" in titles(run)[:3]
+    assert stored.disparity(run)["label"] == "Gender: woman"
+
+
+def test_bias_through_a_word_is_traced_to_that_word():
+    run = supplied(["cv", "test_score", "experience"])
+    (finding,) = (f for f in stored.findings(run) if (f["kind"], f["about"]) == ("proxy", "model"))
+    assert finding["title"] == "CV stands in for gender in the model"
+    assert "“netball”" in finding["text"]
+    proxies = {proxy["column"]: proxy for proxy in summary(run)["model"]["proxies"]}
+    assert proxies["cv"]["carries"]["model"] > 0.7
+    assert (proxies["sport"]["read"], proxies["sport"]["carries"]["model"]) == (False, None)
+    assert summary(run)["model"]["swaps"] == []
