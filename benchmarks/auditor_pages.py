@@ -13,6 +13,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from html import unescape
 from typing import Any
 
@@ -42,6 +44,7 @@ def addresses(run: Any) -> list[str]:
     base, last = f"/audits/{run.pk}/", run.case.candidates - 1
     pages = ["", "model/", "record/", "fairness/", "scorecard/", "report/", "candidates/"]
     pages += ["candidates/?q=netball+sql&group-0=Woman&order=-probability", "candidates/?page=999"]
+    pages.append("candidates/?q=I+have+worked+with+data+for+years+and")
     pages += [f"candidates/{last}/{page}" for page in ("", "edit/", "?more", "explanation/")]
     return ["/audits/", f"/audits/cases/{run.case_id}/", *(base + page for page in pages)]
 
@@ -59,11 +62,25 @@ def time_pages(user: Any) -> None:
     print(f"{'first':>6} {'median':>6} {'CPU':>6} {'kB':>5}  page")
     pages = addresses(run)
     for address in pages:
-        timings = [timed(client, address) for _ in range(1 + REPEATS)]
-        walls, cpus, bodies = zip(*timings, strict=True)
-        wall, cpu = statistics.median(walls[1:]), statistics.median(cpus[1:])
-        print(f"{walls[0]:6.0f} {wall:6.0f} {cpu:6.0f} {len(bodies[0]) / 1e3:5.0f}  {address}")
-        pages += [link for link in sub_pages(bodies[0]) if link not in pages]
+        body = measure(address, partial(client.get, address))
+        pages += [link for link in sub_pages(body) if link not in pages]
+    address = f"/audits/{run.pk}/candidates/0/edit/"
+    measure(f"POST {address}", partial(client.post, address, edited(run)))
+
+
+def edited(run: Any) -> dict[str, Any]:
+    from audit.runs import open_run
+    from frontend.audits.editing import EditForm
+
+    *others, cv = EditForm(open_run(run), 0, None)
+    return {field.name: field.value() for field in others} | {cv.name: "I know SQL and Python."}
+
+
+def measure(name: str, request: Callable[[], Any]) -> str:
+    walls, cpus, bodies = zip(*(timed(request) for _ in range(1 + REPEATS)), strict=True)
+    wall, cpu = statistics.median(walls[1:]), statistics.median(cpus[1:])
+    print(f"{walls[0]:6.0f} {wall:6.0f} {cpu:6.0f} {len(bodies[0]) / 1e3:5.0f}  {name}")
+    return bodies[0]
 
 
 def sub_pages(body: str) -> list[str]:
@@ -71,12 +88,12 @@ def sub_pages(body: str) -> list[str]:
     return [unescape(link) for link in re.findall(r'href="(/audits/[^"#]+)"', menus)]
 
 
-def timed(client: Any, address: str) -> tuple[float, float, str]:
+def timed(request: Callable[[], Any]) -> tuple[float, float, str]:
     wall, cpu = time.perf_counter(), time.process_time()
-    response = client.get(address)
+    response = request()
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
     if response.status_code != 200:
-        raise SystemExit(f"{address} answered {response.status_code}")
+        raise SystemExit(f"{response.request['PATH_INFO']} answered {response.status_code}")
     return 1e3 * wall, 1e3 * cpu, response.content.decode()
 
 

@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from audit import access, runs
+from audit.intake.wording import without_options
 from audit.models import Case, Run
 from explainers.errors import InputError
 from frontend.audits.forms import RunForm
@@ -36,7 +37,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         try:
             run = runs.start_run(case=case, actor=signed_in(request), **form.options())
         except InputError as error:
-            form.add_error(None, str(error))
+            form.add_error(None, without_options(str(error)))
         else:
             return redirect("audits:progress", run.pk)
     context = {

@@ -52,8 +52,10 @@ def fit(values: Iterable[float | None], format: Format, bounds: Bounds = (None, 
     known = [value for value in (*values, *bounds) if is_known(value)] or [0.0]
     low = min(known) if start is None else start
     high = max(known) if end is None else end
-    if high <= low:
-        high, end = low + 1, None
+    if high <= low or math.isclose(low, high, rel_tol=1e-6, abs_tol=1e-9):
+        # A single value is shown against zero.
+        start = end = None
+        low, high = (min(low, 0), max(low, 0)) if abs(low) > 1e-9 else (0, 1)
     step = max(_round_step((high - low) / MOST_STEPS), 1 if format == "count" else 0)
     if start is None:
         low = math.floor(round(low / step, 9)) * step

@@ -8,6 +8,7 @@ from audit import intake, runs
 from audit.access import require_auditor, uploads_visible_to
 from audit.intake import limits
 from audit.intake.settings import parse_file_settings, parse_settings
+from audit.intake.wording import without_options
 from audit.models import Upload
 from explainers.errors import InputError
 from frontend.audits.intake.columns import ColumnsForm
@@ -28,7 +29,7 @@ def upload_file(request: HttpRequest) -> HttpResponse:
         try:
             return redirect("audits:columns", _saved(request, form, reading.reading()).key)
         except InputError as error:
-            form.add_error(None, str(error))
+            form.add_error(None, without_options(str(error)))
     context = {"form": form, "reading": reading, "step": "file", "limits": limits}
     return render(request, "audits/intake/file.html", context)
 
@@ -47,7 +48,7 @@ def columns(request: HttpRequest, key: UUID) -> HttpResponse:
         if not draft.preview:
             _read(upload, draft, draft.reading)
     except InputError as error:
-        problem = str(error)
+        problem = without_options(str(error))
     context = {"upload": upload, "step": "columns", "reading": reading, "problem": problem}
     if not draft.preview:
         return render(request, "audits/intake/columns.html", context)
@@ -84,7 +85,7 @@ def start(request: HttpRequest, key: UUID) -> HttpResponse:
         try:
             run = runs.audit_upload(upload=upload, settings=parse_settings(draft.audit_settings()))
         except InputError as error:
-            form.add_error(None, str(error))
+            form.add_error(None, without_options(str(error)))
         else:
             return redirect("audits:progress", run.pk)
     return _render(request, form, {})

@@ -29,6 +29,7 @@ def shapes(chart, name):
         ([0, 0.37], "percent", ["0%", "10%", "20%", "30%", "40%"]),
         ([0, 0.021], "percent", ["0.0%", "0.5%", "1.0%", "1.5%", "2.0%", "2.5%"]),
         ([-0.3, 0.9], "number", ["−0.5", "0.0", "0.5", "1.0"]),
+        ([0.3, 0.1 + 0.2], "percent", ["0%", "10%", "20%", "30%"]),
         ([0, 2], "count", ["0", "1", "2"]),
         ([None, math.nan], "count", ["0", "1"]),
     ],
@@ -40,7 +41,7 @@ def test_ticks_are_round(values, format, ticks):
 @given(st.lists(st.floats(-1e9, 1e9), min_size=1))
 def test_an_axis_holds_every_value_with_few_ticks(values):
     axis = fit(values, "number")
-    slack = 1e-6 * (axis.high - axis.low)
+    slack = 1e-5 * (axis.high - axis.low)
     assert axis.low - slack <= min(values) <= max(values) <= axis.high + slack
     assert 2 <= len({text for _, text in axis.ticks}) == len(axis.ticks) <= 8
 
