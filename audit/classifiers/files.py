@@ -26,6 +26,9 @@ TRUSTED = [
     "sklearn.compose._column_transformer._RemainderColsList",
     "sklearn.compose._column_transformer.make_column_selector",
     "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
+    "sklearn.feature_selection._mutual_info.mutual_info_classif",
+    "sklearn.feature_selection._univariate_selection.chi2",
+    "sklearn.feature_selection._univariate_selection.f_classif",
     "sklearn.metrics._classification.accuracy_score",
     "sklearn.metrics._classification.f1_score",
     "sklearn.metrics._ranking.roc_auc_score",
@@ -33,6 +36,9 @@ TRUSTED = [
     "sklearn.metrics._scorer._Scorer",
     "sklearn.model_selection._split.KFold",
     "sklearn.model_selection._split.StratifiedKFold",
+    "sklearn.metrics._dist_metrics.EuclideanDistance64",
+    "sklearn.metrics._dist_metrics.ManhattanDistance64",
+    "sklearn.neighbors._kd_tree.KDTree",
     "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
     "sklearn.neural_network._stochastic_optimizers.SGDOptimizer",
     "sklearn.tree._tree.Tree",
@@ -60,7 +66,7 @@ def load_model(content: bytes, name: str = "The model") -> Any:
         unknown = sorted(set(skops.io.get_untrusted_types(data=content)) - set(TRUSTED))
         raise InputError(
             f"{name} holds code that Evenhand does not run: {listed(unknown)}. Build the model "
-            "from scikit-learn's own steps, or audit its scores instead (--score)."
+            "from scikit-learn's usual steps, or audit its scores instead (--score)."
         ) from None
     except Exception as error:  # A damaged file can fail in any of the classes that it names.
         raise InputError(

@@ -11,7 +11,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from audit.intake.features import ModelInput
 from explainers.errors import InputError
-from explainers.model import branches_of
+from explainers.model import VECTORIZERS, branches_of, steps_of
 
 Inputs = dict[str, ModelInput]
 
@@ -19,12 +19,20 @@ _NUMBER = ModelInput("number")
 _PASSED_ON = ModelInput()
 
 
-def model_inputs(model: Any) -> Inputs:
+def model_inputs(model: Any, texts: Sequence[str] | None = None) -> Inputs:
+    """`texts` are the file's columns of free text, or None while those are not yet known."""
     if not (hasattr(model, "predict_proba") and hasattr(model, "classes_")):
         raise InputError(
             f"The model ({type(model).__name__}) is not a fitted classifier with predict_proba. "
             "Supply one that is, or audit its scores instead (--score)."
         )
+    if isinstance(steps_of(model)[0], VECTORIZERS):
+        if texts is not None and len(texts) != 1:
+            raise InputError(
+                "The model reads one text and nothing else. Name that column as free text "
+                "(--text), and ignore any other text (--ignore)."
+            )
+        return dict.fromkeys(texts or (), ModelInput("text"))
     names = getattr(model, "feature_names_in_", None)
     if names is None:
         raise InputError(
@@ -50,7 +58,7 @@ def _inputs(step: Any, names: Sequence[str]) -> Inputs:
     if hasattr(step, "categories_"):
         known = zip(names, step.categories_, strict=True)
         return {name: ModelInput("category", _plain(values)) for name, values in known}
-    if hasattr(step, "build_analyzer"):
+    if isinstance(step, VECTORIZERS):
         return dict.fromkeys(names, ModelInput("text"))
     return dict.fromkeys(names, _PASSED_ON if _passes_on(step) else _NUMBER)
 

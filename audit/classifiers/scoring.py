@@ -10,7 +10,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 from audit.intake.spelling import meaning
 from audit.intake.wording import listed
 from explainers.errors import InputError
-from explainers.model import steady
+from explainers.model import Model, steady
 
 _ROWS_AT_ONCE = 20_000
 
@@ -31,13 +31,10 @@ def favourable_class(model: Any, favourable: Sequence[str]) -> Any:
 
 
 def probabilities(model: Any, rows: pd.DataFrame, favourable: Any) -> np.ndarray:
-    at = np.asarray(model.classes_).tolist().index(favourable)
-    names = getattr(model, "feature_names_in_", None)
-    # A column that the model was fitted on and then drops need not be in the file.
-    rows = rows if names is None else rows.reindex(columns=names)
+    wrapped = Model(model, rows, None, favourable)
     starts = range(0, len(rows), _ROWS_AT_ONCE)
     try:
-        parts = [model.predict_proba(rows.iloc[s : s + _ROWS_AT_ONCE])[:, at] for s in starts]
+        parts = [wrapped.predict(model, wrapped.feed(rows[s : s + _ROWS_AT_ONCE])) for s in starts]
     except (ValueError, TypeError, KeyError, AttributeError, IndexError) as error:
         raise InputError(_failure(error, rows)) from None
     scores = steady(np.concatenate(parts))

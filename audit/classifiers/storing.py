@@ -12,6 +12,7 @@ from audit.files import save_bytes, sha256
 from audit.frames import load_frame, save_frame
 from audit.models import Case, Classifier
 from explainers.model import steady
+from explainers.schema import Schema
 
 
 def store_classifier(
@@ -30,7 +31,7 @@ def store_classifier(
     The default threshold selects the same share of those rows as the recorded decisions.
     `content` is the file that a supplied model came in, which is kept as it is.
     """
-    columns = list(model_inputs(model))
+    columns = list(model_inputs(model, Schema.from_json(case.schema).texts))
     favourable = favourable_class(model, case.settings.get("favourable", []))
     scores = probabilities(model, load_frame(f"{case.folder}/frame.parquet")[columns], favourable)
     held_out = np.ones(len(scores), dtype=bool) if held_out is None else np.asarray(held_out, bool)

@@ -7,6 +7,8 @@ import numpy as np
 from sklearn.ensemble._forest import BaseForest
 from sklearn.ensemble._gb import BaseGradientBoosting
 from sklearn.ensemble._hist_gradient_boosting.gradient_boosting import BaseHistGradientBoosting
+from sklearn.neighbors import KDTree
+from sklearn.neighbors._base import NeighborsBase
 from sklearn.tree import BaseDecisionTree
 
 from explainers.errors import InputError
@@ -18,7 +20,8 @@ _BITSET_WORDS = 8
 
 def check_trees(model: Any, name: str) -> None:
     try:
-        sound = all(map(_is_sound, _parts(model)))
+        parts = list(_parts(model))
+        sound = all(map(_is_sound, parts)) and _rebuild_search_trees(parts)
     except (AttributeError, IndexError, KeyError, TypeError, ValueError):
         sound = False
     if not sound:
@@ -45,6 +48,17 @@ def _parts(model: Any) -> Iterator[Any]:
             waiting.extend(part.flat if part.dtype == object else ())
         else:
             waiting.extend(getattr(part, "__dict__", {}).values())
+
+
+def _rebuild_search_trees(parts: list[Any]) -> bool:
+    """A neighbour search gets a new tree from its own rows. False if a stored one is left over."""
+    # The list keeps the stored trees alive, so that no new one can take an old one's id.
+    stored = {id(part) for part in parts if isinstance(part, KDTree)}
+    for part in parts:
+        if isinstance(part, NeighborsBase) and id(getattr(part, "_tree", None)) in stored:
+            metric, options = part.effective_metric_, part.effective_metric_params_
+            part._tree = KDTree(part._fit_X, part.leaf_size, metric=metric, **options)
+    return not stored & set(map(id, _parts(parts[0])))
 
 
 def _is_sound(part: Any) -> bool:

@@ -12,6 +12,7 @@ from audit.intake.spelling import heading
 from audit.intake.wording import listed, quoted
 from explainers.errors import InputError
 
+_MODEL = "The model reads"
 _COMPATIBLE = {
     ("the decision", "the truth"),
     ("the score", "ignored"),
@@ -27,7 +28,7 @@ def match_columns(
 ) -> tuple[pd.DataFrame, AuditSettings]:
     """Both with one spelling of each name: the model's, or else the user's, or else the file's."""
     header = list(cells.columns)
-    spelling = {_find(name, header, "The model reads"): name for name in model_columns}
+    spelling = {_find(name, header, _MODEL): name for name in model_columns}
     settings = settings.with_column_names(
         lambda name: spelling.setdefault(_find(name, header, "The audit needs"), name)
     )
@@ -51,6 +52,8 @@ def _find(name: str, header: list[str], who: str) -> str:
         return alike[0]
     close = get_close_matches(name, header, n=1)
     hint = f" Did you mean {quoted(close[0])}?" if close else ""
+    if who == _MODEL and any(name.startswith(f"{column}_") for column in header):
+        hint = " If it was trained on dummy columns, put the encoder inside its Pipeline."
     raise InputError(
         f"{who} a column {quoted(name)}, and the file has none.{hint} "
         f"Its columns are {listed(header, 60)}."

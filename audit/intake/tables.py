@@ -47,8 +47,13 @@ def read_table(
     settings: FileSettings | None = None,
     *,
     expected: Collection[str] = (),
+    notes: bool = True,
 ) -> Table:
-    """Read CSV, TSV, a workbook or Parquet. `expected` column names help to find the header."""
+    """Read CSV, TSV, a workbook or Parquet.
+
+    `expected` column names help to find the header. With `notes`, a last row that holds one lone
+    sentence is a note below the table; without, it is data.
+    """
     settings = settings or FileSettings()
     limits.check_size(name, len(content))
     if not content or content.isspace():
@@ -59,10 +64,10 @@ def read_table(
     elif content.startswith(_WORKBOOKS):
         sheets = formats.read_sheets(content, settings.sheet)
         grid = _chosen_sheet(sheets, wanted)
-        table = replace(_table_in(grid, settings.header_row, wanted), sheets=list(sheets))
+        table = replace(_table_in(grid, settings.header_row, wanted, notes), sheets=list(sheets))
     else:
         grid, separator = formats.read_delimited(content, settings.encoding, wanted)
-        table = replace(_table_in(grid, settings.header_row, wanted), separator=separator)
+        table = replace(_table_in(grid, settings.header_row, wanted, notes), separator=separator)
     if table.grid.empty:
         raise InputError(f"{name} is empty: it has no rows below a header.")
     return table
@@ -91,7 +96,7 @@ def _matches(grid: pd.DataFrame, wanted: set[str]) -> list[int]:
     return [len(wanted.intersection(map(heading, row))) for row in rows]
 
 
-def _table_in(grid: pd.DataFrame, header_row: int | None, wanted: set[str]) -> Table:
+def _table_in(grid: pd.DataFrame, header_row: int | None, wanted: set[str], notes: bool) -> Table:
     grid = grid.set_axis(grid.index + 1)
     filled = _filled(grid)
     if not filled.any(axis=None):
@@ -102,9 +107,10 @@ def _table_in(grid: pd.DataFrame, header_row: int | None, wanted: set[str]) -> T
     header = grid.loc[header_row]
     is_data = filled.any(axis=1) & (grid.index > header_row) & ~_repeats(grid, header_row)
     numbers = grid.index[is_data]
+    may_have_notes = notes and filled.loc[header_row].sum() > 2
     asides = [
         *(number for number in numbers[:1] if _holds_units(grid.loc[number])),
-        *_footer(grid.loc[numbers[-_MOST_FOOTER_ROWS:]], int(filled.loc[header_row].sum())),
+        *_footer(grid.loc[numbers[-_MOST_FOOTER_ROWS:]], may_have_notes),
     ]
     is_data.loc[asides] = False
     used = filled[is_data].any() | filled.loc[header_row]
@@ -145,14 +151,14 @@ def _holds_units(row: pd.Series) -> bool:
     return bool(cells) and all(map(_UNIT.fullmatch, cells))
 
 
-def _footer(last_rows: pd.DataFrame, width: int) -> list[int]:
+def _footer(last_rows: pd.DataFrame, notes: bool) -> list[int]:
     footer: list[int] = []
     for number, row in last_rows.iloc[:0:-1].iterrows():
         cells = [text for text in map(folded, row) if text]
         if not cells:
             break
         # A lone id is a candidate about whom nothing is known, and not a note.
-        is_note = len(cells) == 1 and width > 2 and not re.fullmatch(r"[\w.-]+", cells[0])
+        is_note = notes and len(cells) == 1 and not re.fullmatch(r"[\w.-]+", cells[0])
         is_total = _TOTAL.match(cells[0]) and not any(map(str.isalpha, "".join(cells[1:])))
         if not (is_note or is_total):
             break

@@ -30,7 +30,7 @@ def audit_file(
         from audit.classifiers.inputs import model_inputs
 
         model = load_model(model_content, str(settings.model))
-        inputs = model_inputs(model)
+        inputs = model_inputs(model, settings.text)
     prepared = prepare(
         read_table(content, name, settings, expected=settings.key_columns), settings, inputs
     )

@@ -13,7 +13,7 @@ from sklearn.ensemble import (
 )
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import KDTree, KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
@@ -40,7 +40,7 @@ def boosting():
         MLPClassifier((2,), max_iter=2),
         CalibratedClassifierCV(LogisticRegression(), cv=2),
         GridSearchCV(LogisticRegression(), {"C": [1]}, cv=2),
-        KNeighborsClassifier(algorithm="brute"),
+        KNeighborsClassifier(),
     ],
     ids=lambda model: type(model).__name__,
 )
@@ -88,6 +88,16 @@ def test_a_boosted_tree_that_points_outside_itself_is_refused(field, value):
     model = boosting().fit(X, Y)
     model._predictors[1][0].nodes[field][0] = value
     with pytest.raises(InputError, match="point outside"):
+        load_model(dump_model(model))
+
+
+def test_a_stored_search_tree_is_never_followed():
+    model = KNeighborsClassifier().fit(X, Y)
+    expected = model.predict_proba(X)
+    model._tree = KDTree(X[:5])
+    np.testing.assert_array_equal(load_model(dump_model(model)).predict_proba(X), expected)
+    model.other = model._tree
+    with pytest.raises(InputError, match="damaged"):
         load_model(dump_model(model))
 
 

@@ -68,6 +68,11 @@ def test_a_dropped_total_is_reported():
     assert "Row 4 looks like a total" in notice["message"]
 
 
+def test_a_lone_sentence_at_the_end_is_a_note_unless_told_otherwise():
+    content = f"{CLEAN}Printed on Monday\n".encode()
+    assert [len(read_table(content, notes=notes).cells) for notes in (True, False)] == [2, 3]
+
+
 def test_a_candidate_from_total_is_no_total():
     table = read_table(b"employer,sex,hired\nShell,f,no\nBP,m,no\nTotal,f,yes\n")
     assert len(table.cells) == 3
