@@ -41,7 +41,8 @@ def open_run(run: Run | int) -> "RunData":
         run = Run.objects.select_related("case", "classifier__case", "batch").get(pk=run)
     key = (run.key, run.classifier_id)
     with _opening:
-        data = _open_runs[key] = _open_runs.pop(key, None) or RunData(run)
+        data = _open_runs[key] = _open_runs.get(key) or RunData(run)
+        _open_runs.move_to_end(key)
         if len(_open_runs) > _MOST_OPEN_RUNS:
             _open_runs.popitem(last=False)
     data.run = run

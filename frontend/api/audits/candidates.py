@@ -27,7 +27,7 @@ class CandidateViewSet(AuditViewSet):
         explained = wanted.pop("explanations")
         groups = dict(pair.split("=", 1) for pair in wanted.pop("group"))
         found = runs.search_candidates(data, wanted.pop("search"), groups=groups, **wanted)
-        page: Any = self.paginate_queryset(found)  # type: ignore[arg-type]
+        page: Any = self.paginate_queryset(found)
         return self.get_paginated_response(runs.candidate_rows(data, page, explained=explained))
 
     @extend_schema(parameters=[OpenApiParameter("position", int, OpenApiParameter.PATH)])
