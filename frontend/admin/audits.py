@@ -3,7 +3,8 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import ManyToManyField, QuerySet
+from django.forms import CheckboxSelectMultiple
 from django.http import Http404, HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
@@ -42,7 +43,7 @@ class CaseAdmin(RecordAdmin):
     search_fields = ["name", "file_name"]
     readonly_fields = ["name", "page", "file_name", "rows", "candidates", "data_hash", "created_at"]
     fields = [*readonly_fields, "owner", "members"]
-    filter_horizontal = ["members"]
+    formfield_overrides = {ManyToManyField: {"widget": CheckboxSelectMultiple}}
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Case]:
         return access.cases_visible_to(request.user).select_related("owner")
@@ -71,10 +72,8 @@ class ClassifierAdmin(RecordAdmin):
 class RunAdmin(RecordAdmin):
     list_display = ["name", "case", "classifier", "state", "created_at", "page"]
     search_fields = ["name", "case__name"]
-    fields = [
-        *list_display,
-        *["started_by", "seed", "data_hash", "model_hash", "results_hash", "settings", "versions"],
-    ]
+    exclude = ["key", "batch", "schema", "chunk_size", "sealed_sections"]
+    readonly_fields = ["state", "page"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
         return access.runs_visible_to(request.user)

@@ -13,7 +13,7 @@ from audit.cards.candidates import layout_of, rows_at
 from audit.models import Run
 from explainers.errors import InputError
 from frontend.audits.editing import EditForm
-from frontend.audits.pages import model_view, render_run, run_view
+from frontend.audits.pages import model_view, posted, render_run, run_view
 
 if TYPE_CHECKING:
     from audit.runs.data import RunData
@@ -36,7 +36,7 @@ def candidate(request: HttpRequest, run: Run, position: int) -> HttpResponse:
 @model_view
 def edit(request: HttpRequest, run: Run, position: int) -> HttpResponse:
     data, context = _open(run, position)
-    form = EditForm(data, position, request.POST or None)
+    form = EditForm(data, position, posted(request))
     if not form.is_bound:
         card, _ = stored_card(data, position, more_advice=False)
         context |= {"card": card, "offer_more": True}

@@ -12,7 +12,7 @@ from audit.intake.wording import without_options
 from audit.models import Case, Run
 from explainers.errors import InputError
 from frontend.audits.forms import RunForm
-from frontend.audits.pages import private, reporting, signed_in
+from frontend.audits.pages import posted, private, reporting, signed_in
 
 CASES_A_PAGE = 20
 LISTED_RUNS = Run.objects.select_related("classifier", "batch", "review")
@@ -32,7 +32,7 @@ def index(request: HttpRequest) -> HttpResponse:
 @private
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
     case = _visible_case(request, pk)
-    form = RunForm(case, request.POST if request.method == "POST" else None)
+    form = RunForm(case, posted(request))
     if form.is_valid():
         try:
             run = runs.start_run(case=case, actor=signed_in(request), **form.options())

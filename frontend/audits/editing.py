@@ -44,14 +44,12 @@ class EditForm(forms.Form):
             "label": f"{column.label} ({column.unit})" if column.unit else column.label,
             "initial": own,
             # A model that has never met a blank may fail on one.
-            "required": bool(values.notna().all()),
+            "required": column.kind != "text" and bool(values.notna().all()),
         }
         if column.kind == "text":
             widget = forms.Textarea(attrs={"rows": 7})
             longest = max(MOST_TEXT, 2 * len(own or ""))
-            return forms.CharField(
-                **options | {"required": False}, widget=widget, max_length=longest, strip=False
-            )
+            return forms.CharField(**options, widget=widget, max_length=longest, strip=False)
         if column.kind == "number":
             return forms.FloatField(**options, min_value=-LARGEST_NUMBER, max_value=LARGEST_NUMBER)
         common = sorted(values.value_counts().index[:MOST_CHOICES].tolist(), key=_natural)

@@ -31,7 +31,7 @@ def overview(request: HttpRequest, run: Run) -> HttpResponse:
         "about_model": any(finding["about"] != "recorded" for finding in findings),
         "further_open": "all" in request.GET,
         "impact": [_impact(run, subject) for subject in fairness_results.subjects(run)],
-        "quality": _quality(run) if run.classifier else None,
+        "quality": _quality(run),
     }
     return render_run(request, run, "audits/overview.html", "overview", context)
 
@@ -95,5 +95,5 @@ def _impact(run: Run, subject: str) -> charts.Chart:
 def _quality(run: Run) -> list[Json]:
     return [
         {"label": kind, "cells": [scores[measure] for measure in MEASURES]}
-        for kind, scores in headline(run).items()
+        for kind, scores in (headline(run) or {}).items()
     ]

@@ -8,7 +8,7 @@ from typing import Any, cast
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -23,6 +23,11 @@ View = Callable[..., HttpResponseBase]
 def signed_in(request: HttpRequest) -> User:
     """The user of a view that requires a login."""
     return cast(User, request.user)
+
+
+def posted(request: HttpRequest) -> QueryDict | None:
+    """A form's data, or None when the page is only being shown."""
+    return request.POST if request.method == "POST" else None
 
 
 def private(view: View) -> View:

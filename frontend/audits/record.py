@@ -9,13 +9,13 @@ from audit import reviews
 from audit.models import Run
 from explainers.errors import InputError
 from frontend.audits.forms import SignForm
-from frontend.audits.pages import render_run, reporting, run_view, signed_in
+from frontend.audits.pages import posted, render_run, reporting, run_view, signed_in
 from frontend.audits.summary import record_context
 
 
 @run_view
 def record(request: HttpRequest, run: Run) -> HttpResponse:
-    form = SignForm(request.POST if request.method == "POST" else None)
+    form = SignForm(posted(request))
     if form.is_valid():
         try:
             conclusion = form.cleaned_data["conclusion"]

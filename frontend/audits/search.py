@@ -64,7 +64,7 @@ class SearchForm(forms.Form):
 def candidates(request: HttpRequest, run: Run) -> HttpResponse:
     data, names = runs.open_run(run), fairness_results.names(run)
     form = SearchForm(data, names, request.GET)
-    found = runs.search_candidates(data, **form.criteria()) if form.is_valid() else []
+    found: Any = runs.search_candidates(data, **form.criteria()) if form.is_valid() else []
     page = Paginator(found, CANDIDATES_A_PAGE).get_page(request.GET.get("page"))
     grouping = [*data.settings.protected, *filter(None, [data.settings.by])]
     context = {

@@ -44,6 +44,11 @@ def dot(x: float, y: float, colour: str, radius: float = 5.5) -> str:
     return f'<circle cx="{x:g}%" cy="{y:g}%" r="{radius}" fill="{colour}" stroke="#fff"/>'
 
 
+def numbered(x: float, y: float, colour: str, number: int) -> str:
+    lettering = 'fill="#fff" font-size="11" font-weight="700" text-anchor="middle"'
+    return f'{dot(x, y, colour, 9)}<text x="{x:g}%" y="{y:g}%" dy="4" {lettering}>{number}</text>'
+
+
 def ring(x: float, y: float) -> str:
     stroke = f'stroke="{COLOURS["ink"]}" stroke-width="1.5"'
     return f'<circle cx="{x:g}%" cy="{y:g}%" r="4" fill="#fff" {stroke}/>'

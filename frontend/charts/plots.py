@@ -75,28 +75,17 @@ def lines(series: Sequence[Mapping[str, Any]], **options: Any) -> Chart:
 
 
 def scatter(points: Sequence[Mapping[str, Any]], **options: Any) -> Chart:
-    """Points with a `label`, `x` and `y`. It takes the options of `Frame`.
-
-    Points that share a `group` share a colour and a line of the legend. Without groups, each is
-    numbered, and the legend names it.
-    """
+    """Numbered points, each with a `label`, `x`, `y` and perhaps a `tone`. See `Frame`."""
     frame = Frame(**options)
     x, y = frame.axes([point["x"] for point in points], [point["y"] for point in points])
-    groups = list(dict.fromkeys(point["group"] for point in points if "group" in point))
-    legend = [
-        {"label": group, "key": marks.drawing([marks.dot(50, 50, colour(None, position))])}
-        for position, group in enumerate(groups)
-    ]
-    shapes = []
+    shapes, legend = [], []
     for number, point in enumerate(points, 1):
-        if "group" in point:
-            fill, numeral = colour(None, groups.index(point["group"])), None
-        else:
-            fill, numeral = colour(point.get("tone")), number
-            key = marks.drawing([_point(50, 50, fill, numeral)])
-            legend.append({"label": point["label"], "key": key})
+        fill = colour(point.get("tone"))
+        legend.append(
+            {"label": point["label"], "key": marks.drawing([marks.numbered(50, 50, fill, number)])}
+        )
         if is_known(point["x"]) and is_known(point["y"]):
-            shapes.append(_point(*_place(point["x"], point["y"], x, y), fill, numeral))
+            shapes.append(marks.numbered(*_place(point["x"], point["y"], x, y), fill, number))
     table = [
         [point["label"], frame.x_text(point["x"]), frame.y_text(point["y"])] for point in points
     ]
@@ -105,15 +94,6 @@ def scatter(points: Sequence[Mapping[str, Any]], **options: Any) -> Chart:
 
 def _place(across: float, up: float, x: Axis, y: Axis) -> tuple[float, float]:
     return x.at(across), round(100 - y.at(up), 2)
-
-
-def _point(x: float, y: float, fill: str, numeral: int | None) -> str:
-    if numeral is None:
-        return marks.dot(x, y, fill)
-    return marks.dot(x, y, fill, 9) + (
-        f'<text x="{x:g}%" y="{y:g}%" dy="4" fill="#fff" font-size="11" font-weight="700" '
-        f'text-anchor="middle">{numeral}</text>'
-    )
 
 
 def _line(points: Sequence[Bounds], x: Axis, y: Axis, stroke: str, style: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 A row is a mapping with `label` and `value` (None where undefined), and optionally `interval`,
 `baseline` (drawn as a ring), `tone` (good, bad, caution, neutral, for, against, series-N), `note`
-(small text under the label), `text` (printed in place of the value) and `href`.
+(small text under the label) and `text` (printed in place of the value).
 """
 
 from collections.abc import Mapping, Sequence
@@ -66,11 +66,9 @@ def intervals(
     return _chart(title, drawn, legend, axis.labels())
 
 
-def stacked(
-    rows: Sequence[Row], *, title: str, levels: Sequence[str], ordered: bool = True
-) -> Chart:
-    """Each row's `counts` as shares of a whole. Ordered levels run from against to for."""
-    colours = _diverging(len(levels)) if ordered else [colour(None, n) for n in range(len(levels))]
+def stacked(rows: Sequence[Row], *, title: str, levels: Sequence[str]) -> Chart:
+    """Each row's `counts` as shares of a whole. The levels run from against to for."""
+    colours = _diverging(len(levels))
     axis = fit([], "percent", (0, 1))
     drawn = []
     for row in rows:
@@ -97,7 +95,7 @@ def stacked(
 
 
 def _heading(row: Row) -> dict[str, Any]:
-    return {"label": row["label"], "note": row.get("note", ""), "href": row.get("href", "")}
+    return {"label": row["label"], "note": row.get("note", "")}
 
 
 def _marks(row: Row, axis: Axis, from_zero: bool) -> list[str]:

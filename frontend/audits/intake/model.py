@@ -74,9 +74,9 @@ class ModelForm(StepForm, ModelOptions):
             if any("=" not in line for line in said.get("value_labels", ())):
                 self.add_error(f"value_labels-{at}", "Write each line as value = name.")
         for link in self.links:
-            column, other = (self.cleaned_data.get(link[part].name) for part in ("column", "other"))
-            if bool(column) != bool(other):
-                self.add_error(link["other" if column else "column"].name, "Choose both columns.")
+            ends = [link[part].name for part in ("column", "other")]
+            if len(blank := [name for name in ends if not self.cleaned_data.get(name)]) == 1:
+                self.add_error(blank[0], "Choose both columns.")
         return self.cleaned_data
 
     def settings(self) -> Json:

@@ -17,14 +17,14 @@ from frontend.audits.intake.fields import StepForm
 from frontend.audits.intake.file import ReadingForm, UploadForm
 from frontend.audits.intake.model import ModelForm
 from frontend.audits.intake.outcomes import OutcomesForm
-from frontend.audits.pages import private, signed_in
+from frontend.audits.pages import posted, private, signed_in
 
 
 @private
 def upload_file(request: HttpRequest) -> HttpResponse:
     require_auditor(request.user)
-    form = UploadForm(*((request.POST, request.FILES) if request.method == "POST" else ()))
-    reading = ReadingForm(request.POST if form.is_bound else None)
+    form = UploadForm(posted(request), request.FILES or None)
+    reading = ReadingForm(posted(request))
     if form.is_valid() and reading.is_valid():
         try:
             return redirect("audits:columns", _saved(request, form, reading.reading()).key)
@@ -52,7 +52,7 @@ def columns(request: HttpRequest, key: UUID) -> HttpResponse:
     context = {"upload": upload, "step": "columns", "reading": reading, "problem": problem}
     if not draft.preview:
         return render(request, "audits/intake/columns.html", context)
-    form = ColumnsForm(upload, draft, request.POST if request.POST and not rereading else None)
+    form = ColumnsForm(upload, draft, None if rereading else posted(request))
     if form.is_valid():
         draft.settings.clear()
         _remember(form)
@@ -66,7 +66,7 @@ def outcomes(request: HttpRequest, key: UUID) -> HttpResponse:
     draft = Draft.load(upload)
     if "columns" not in draft.settings:
         return redirect("audits:columns", key)
-    form = OutcomesForm(upload, draft, request.POST or None)
+    form = OutcomesForm(upload, draft, posted(request))
     if form.is_valid():
         _remember(form)
         return redirect("audits:start", key)
@@ -79,7 +79,7 @@ def start(request: HttpRequest, key: UUID) -> HttpResponse:
     draft = Draft.load(upload)
     if "outcomes" not in draft.settings:
         return redirect("audits:outcomes", key)
-    form = ModelForm(upload, draft, request.POST or None)
+    form = ModelForm(upload, draft, posted(request))
     if form.is_valid():
         _remember(form)
         try:

@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 
 from audit.models import Case, Run, Upload
 from audit.runs import open_run
-from tests.audit.factories import applicants
+from tests.audit.factories import applicants, finished
 from tests.frontend.audits.reading import answers, text, url
 
 EXPORT = """Ref;Sex;Age;Applied;Screen;Grade;Status
@@ -168,3 +168,13 @@ def test_a_supplied_model_is_the_one_audited(start):
         ["test_score", "experience"],
         0.4,
     )
+
+
+def test_scores_alone_are_audited_from_the_cut_off_given(start, client):
+    wizard = start()
+    wizard.submit(role__5="score", role__6="ignore")
+    assert "Selected from this score up" in wizard.submit()
+    wizard.submit(threshold=7.5)
+    run = finished(Run.objects.get())
+    assert open_run(run).recorded.tolist() == [True, False, False, True, False, True]
+    assert "Selected with a score of 7.50" in text(client.get(url("candidate", run.pk, 0)))

@@ -10,7 +10,7 @@ from django.urls import reverse
 
 from audit import reviews, runs
 from audit.files import save_bytes
-from audit.models import Case, Run
+from audit.models import Batch, Case, Run
 from audit.runs import explanations, fairness_results
 from frontend.audits import urls
 from tests.audit.factories import applicants, finished, make_case, make_run
@@ -139,6 +139,22 @@ def test_a_signed_record_is_in_the_report_and_cannot_change(run, client):
     assert "exactly what was signed" in text(client.post(url("verify", run.pk), follow=True))
     save_bytes(explanations.chunk_path(run, 0), b"{}")
     assert "differ from what was signed" in text(client.post(url("verify", run.pk), follow=True))
+
+
+def test_an_audit_in_which_nobody_was_selected_shows_no_ratio(client, auditor):
+    run = make_run(auditor, train=None, frame=applicants(40).assign(hired="no"))
+    client.force_login(auditor)
+    assert "Gender: woman Undefined –" in text(client.get(url("run", run.pk)))
+    assert "Nobody was selected" in text(client.get(url("report", run.pk)))
+
+
+def test_a_failed_run_gives_its_reason(client, auditor):
+    run = runs.start_run(case=make_case(auditor, size=40))
+    Batch.objects.update(state="failed", error="The disk is full.")
+    client.force_login(auditor)
+    page = text(client.get(url("run", run.pk), follow=True))
+    assert "could not finish. The disk is full." in page
+    assert "Try again" in page
 
 
 def test_the_report_needs_nothing_beside_it(run, client):
