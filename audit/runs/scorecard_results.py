@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 from audit.models import Run
 from audit.runs.sections import load_section
-from explainers.quality.declarations import KINDS
+from explainers.quality.declarations import HEADLINES, KINDS
 
 if TYPE_CHECKING:
     from audit.runs.data import RunData
 
 SECTION = "scorecard"
 CHUNK_SIZE = 5000
-_DESCRIPTION = ("kind", "key", "title", "definition")
+_FIGURES = ("value", "interval", "baseline", "baseline_is", "verdict", "undefined", "reason")
 
 
 def own_section(chunk: int) -> str:
@@ -27,14 +27,14 @@ def scorecard(run: Run) -> dict[str, Any]:
 
 
 def headline(run: Run) -> dict[str, dict[str, Any]] | None:
-    """`quality` in audit.json: by kind, then by metric. None for a run without a classifier."""
+    """`quality` in audit.json: by kind, then by measure. None for a run without a classifier."""
     if run.classifier_id is None:
         return None
-    found: dict[str, dict[str, Any]] = {kind: {} for kind in KINDS}
-    for metric in scorecard(run)["metrics"]:
-        figures = {name: value for name, value in metric.items() if name not in _DESCRIPTION}
-        found[metric["kind"]][metric["key"]] = figures
-    return found
+    metrics = {(metric["kind"], metric["key"]): metric for metric in scorecard(run)["metrics"]}
+    return {
+        kind: {key: {name: metrics[kind, key][name] for name in _FIGURES} for key in HEADLINES}
+        for kind in KINDS
+    }
 
 
 def own_quality(

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 from zlib import crc32
 
 import numpy as np
@@ -46,13 +45,16 @@ class Bench:
         self.columns = self.explainer.codec.schema.columns
         self.size, self.width = self.codes.shape
         self.top = int(np.clip(self.width // 2, 1, MOST_TOP_COLUMNS))
-        self._variants: dict[tuple[Any, ...], Explainer] = {}
+        self._variants: dict[str, Explainer] = {"original": self.explainer}
 
     def variant(self, make: Callable[..., Explainer], *arguments: int) -> Explainer:
         """An altered explainer, made once for all the metrics that want it."""
-        if (key := (make, *arguments)) not in self._variants:
-            self._variants[key] = make(self, *arguments)
-        return self._variants[key]
+        if (name := f"{make.__name__}{arguments}") not in self._variants:
+            self._variants[name] = make(self, *arguments)
+        return self._variants[name]
+
+    def name_of(self, variant: Explainer) -> str:
+        return next(name for name, known in self._variants.items() if known is variant)
 
     def random(self, purpose: str, *more: int) -> np.random.Generator:
         """A stream of its own for each purpose, so that adding a metric moves no other."""

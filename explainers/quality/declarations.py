@@ -54,7 +54,8 @@ class Metric:
     """`measure` scores each candidate of a sample, with NaN where the score is undefined.
 
     `aspect` is its Co-12 property. A `balanced` metric gives selected and rejected candidates half
-    of the weight each. A `costly` one explains the candidates anew, so its sample is smaller.
+    of the weight each. A `costly` one explains the candidates anew, so its sample is smaller. One
+    that random explanations pass by their nature is not `judged` against its baseline.
     """
 
     key: str
@@ -67,6 +68,7 @@ class Metric:
     range: Range
     balanced: bool
     costly: bool
+    judged: bool
 
     @property
     def name(self) -> str:
@@ -88,6 +90,7 @@ def metric(
     range: Range = SHARE,
     balanced: bool = False,
     costly: bool = False,
+    judged: bool = True,
 ) -> Callable[[Measure], Measure]:
     """Declare a function as a metric. Its name is the key, and its docstring the definition."""
     if aspect not in PROPERTIES:
@@ -97,7 +100,17 @@ def metric(
         key, definition = measure.__name__, " ".join(cleandoc(measure.__doc__ or "").split())
         for kind in kinds:
             METRICS[kind, key] = Metric(
-                key, kind, title, aspect, definition, measure, better, range, balanced, costly
+                key,
+                kind,
+                title,
+                aspect,
+                definition,
+                measure,
+                better,
+                range,
+                balanced,
+                costly,
+                judged,
             )
         return measure
 

@@ -9,7 +9,7 @@ from explainers.arrays import Array
 from explainers.quality.declarations import Metric
 from explainers.quality.estimates import estimate, figures
 
-SMALLEST_GAP = 0.02
+SMALLEST_GAP = 0.03
 
 
 def by_group(

@@ -47,7 +47,7 @@ def not_measured(metric: Metric, reason: str) -> dict[str, Any]:
 
 def _verdict(metric: Metric, ahead: Estimate | None) -> str | None:
     """Against the baseline, on the same candidates."""
-    if ahead is None or metric.better == "neither":
+    if ahead is None or metric.better == "neither" or not metric.judged:
         return None
     low, high = ahead.interval()
     if low <= 0 <= high:

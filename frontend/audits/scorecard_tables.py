@@ -1,5 +1,6 @@
 """A scorecard's figures, arranged and put into words for the page and the report."""
 
+from collections.abc import Callable
 from typing import Any
 
 from audit.fairness.naming import Names
@@ -19,8 +20,8 @@ SENTENCES = {
     ),
     ("counterfactual", "stability"): "Similar candidates are advised {} of the same changes.",
     ("prototype", "fidelity"): (
-        "To the model, the nearest profile is more like the candidate than a random person is "
-        "{} of the time."
+        "{} of the time, the model finds the nearest profile more like the candidate than a "
+        "random person."
     ),
     ("prototype", "stability"): "Similar candidates are shown {} of the same profiles.",
     **{
@@ -53,9 +54,14 @@ def headlines(card: Card) -> list[dict[str, Any]]:
     ]
 
 
+def _format(measure: dict[str, Any]) -> Callable[[float | None], str]:
+    """One headline measure is a correlation, and the others are shares."""
+    return number if (measure["kind"], measure["key"]) == ("relevance", "fidelity") else percent
+
+
 def _headline(metric: dict[str, Any]) -> dict[str, Any]:
     name = metric["kind"], metric["key"]
-    written = number if name == ("relevance", "fidelity") else percent
+    written = _format(metric)
     defined = metric["value"] is not None
     return metric | {
         "figure": written(metric["value"]),
@@ -84,7 +90,6 @@ def properties(card: Card) -> list[dict[str, Any]]:
                 "metrics": own,
                 "judged": len(verdicts),
                 "ahead": verdicts.count("better"),
-                "worse": verdicts.count("worse"),
             }
         )
     return found
@@ -92,7 +97,10 @@ def properties(card: Card) -> list[dict[str, Any]]:
 
 def groups(card: Card, names: Names) -> dict[str, Any]:
     """A table for each kind of explanation, and the gaps that are clearly to a group's harm."""
-    rows = [row | {"label": _group_label(row["group"], names)} for row in card["groups"]]
+    rows = [
+        {"n": row["n"], **_group(row["group"], names), "measures": list(map(_gap, row["measures"]))}
+        for row in card["groups"]
+    ]
     tables = [
         {
             "label": label,
@@ -104,7 +112,7 @@ def groups(card: Card, names: Names) -> dict[str, Any]:
         for kind, label in KINDS.items()
     ]
     worse = [
-        measure | {"label": row["label"], "kind_label": KINDS[measure["kind"]]}
+        measure | {"whose": row["whose"], "kind_label": KINDS[measure["kind"]]}
         for row in rows
         for measure in row["measures"]
         if measure["worse"]
@@ -112,8 +120,23 @@ def groups(card: Card, names: Names) -> dict[str, Any]:
     return {"group_tables": tables, "worse": sorted(worse, key=lambda m: m["gap"]["value"])}
 
 
-def _group_label(group: dict[str, str], names: Names) -> str:
-    return ", ".join(f"{names.label(c)}: {names.value(c, value)}" for c, value in group.items())
+def _group(group: dict[str, str], names: Names) -> dict[str, str]:
+    [(column, value)] = group.items()
+    value = names.value(column, value)
+    return {
+        "label": f"{names.label(column)}: {value}",
+        "whose": f"{names.noun(column)} is “{value}”",
+    }
+
+
+def _gap(measure: dict[str, Any]) -> dict[str, Any]:
+    written, gap = _format(measure), measure["gap"]
+    figures = {"figure": written(measure["value"])}
+    if gap["interval"]:
+        low, high = map(written, gap["interval"])
+        figures["gap_figure"] = f"{written(gap['value'])} ({low} to {high})"
+        figures["others"] = written(measure["value"] - gap["value"])
+    return measure | figures
 
 
 def comparison(one: Card, other: Card) -> list[dict[str, Any]]:

@@ -29,8 +29,9 @@ class Counterfactuals(Shown):
     def where_found(self, sample: Sample, scores: Array) -> Array:
         return np.where(self.edits(sample.positions).any(axis=1), scores, np.nan)
 
-    def scramble(self, positions: Array, real: Array, random: np.random.Generator) -> Array:
+    def scramble(self, positions: Array, real: Array, stream: str) -> Array:
         rows, background = self.bench.codes[positions], self.bench.explainer.background
+        random = self.bench.random(stream, *positions[[0, -1]])
         drawn = rows
         for _ in range(8):
             others = background[random.integers(len(background), size=len(rows))]

@@ -29,18 +29,18 @@ class Prototypes(Shown):
         """Every profile that the pool is shown."""
         return np.setdiff1d(self.at(self.bench.pool), NOBODY)
 
-    @cached_property
-    def _random_profiles(self) -> Array:
+    def _random_profiles(self, stream: str) -> Array:
         bench, wanted = self.bench, self.bench.selected[self.profiles]
-        rows = bench.random("profiles").permutation(bench.pool)
+        rows = bench.random(stream).permutation(bench.pool)
         sides = [
             rows[bench.selected[rows] == side][: (wanted == side).sum()] for side in (True, False)
         ]
         return np.concatenate(sides)
 
-    def scramble(self, positions: Array, real: Array, random: np.random.Generator) -> Array:
+    def scramble(self, positions: Array, real: Array, stream: str) -> Array:
         """Any of a random set of profiles, with as many of each decision as the real set."""
-        offered = np.pad(self._random_profiles, (0, real.shape[1]), constant_values=NOBODY)
+        random = self.bench.random(stream, *positions[[0, -1]])
+        offered = np.pad(self._random_profiles(stream), (0, real.shape[1]), constant_values=NOBODY)
         order = (random.random((len(real), len(offered))) + (offered == NOBODY)).argsort(axis=1)
         return np.where(real == NOBODY, NOBODY, offered[order[:, : real.shape[1]]])
 

@@ -17,7 +17,8 @@ SAME_CONDITION = {"number": 0.1, "category": 0.0, "text": 0.6}
 class Relevances(Shown):
     kind = "relevance"
 
-    def scramble(self, positions: Array, real: Array, random: np.random.Generator) -> Array:
+    def scramble(self, positions: Array, real: Array, stream: str) -> Array:
+        random = self.bench.random(stream, *positions[[0, -1]])
         drawn = random.normal(size=real.shape)
         return drawn * (np.abs(real).sum(axis=1) / np.abs(drawn).sum(axis=1))[:, None]
 

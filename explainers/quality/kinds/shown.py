@@ -48,18 +48,16 @@ class Shown(ABC):
     @cached_property
     def at_random(self) -> Self:
         """Random explanations of the same size as these: the baseline."""
-        variants = self._known
 
         def draw(explainer: Explainer, positions: Array) -> Array:
             real = self.at(positions, explainer)
-            stream = list(variants).index(explainer), int(positions[0]), len(positions)
-            return self.scramble(positions, real, self.bench.random(self.kind, *stream))
+            return self.scramble(positions, real, f"{self.kind} {self.bench.name_of(explainer)}")
 
         return type(self)(self.bench, draw)
 
     @abstractmethod
-    def scramble(self, positions: Array, real: Array, random: np.random.Generator) -> Array:
-        """Random explanations as large as the `real` ones."""
+    def scramble(self, positions: Array, real: Array, stream: str) -> Array:
+        """Random explanations as large as the `real` ones, from the bench's named stream."""
 
     @abstractmethod
     def gist(self, positions: Array, explainer: Explainer | None = None) -> Array:

@@ -42,10 +42,11 @@ def _claims(sample: Sample, shown: Shown) -> tuple[Array, Array]:
     return applies & (sample.positions[:, None] != examples), holds
 
 
-@metric("Reach", "Completeness", *KINDS)
+@metric("Reach", "Completeness", *KINDS, judged=False)
 def reach(sample: Sample, shown: Shown) -> Array:
     """The share of candidates to whom one of 20 other people's explanations applies: they match on
-    its strongest columns, may make its edits, or are similar to its nearest profile."""
+    its strongest columns, may make its edits, or are similar to its nearest profile. It means
+    little without the share of claims that then hold."""
     return _claims(sample, shown)[0].any(axis=1)
 
 
@@ -68,14 +69,14 @@ def consistency(sample: Sample, shown: Shown) -> Array:
     return _overlap_with(sample.bench.variant(variants.reseeded), sample, shown)
 
 
-@metric("Changes with random parameters", "Correctness", *KINDS, costly=True)
+@metric("Changes with random parameters", "Correctness", *KINDS, costly=True, judged=False)
 def randomisation(sample: Sample, shown: Shown) -> Array:
     """One minus the overlap with the explanation of a copy of the model whose weights or leaves are
     random. It catches explanations that ignore the model; random ones pass it too."""
     return 1 - _overlap_with(sample.bench.variant(variants.randomised), sample, shown)
 
 
-@metric("Changes with shuffled labels", "Contrastivity", *KINDS, costly=True)
+@metric("Changes with shuffled labels", "Contrastivity", *KINDS, costly=True, judged=False)
 def contrastivity(sample: Sample, shown: Shown) -> Array:
     """One minus the overlap with the explanation of the model retrained on shuffled labels. It
     catches explanations that ignore what was learned; random ones pass it too."""

@@ -70,7 +70,7 @@ def redundancy(sample: Sample, shown: Counterfactuals) -> Array:
     return ratio(np.bincount(rows, needless, len(sample)), edits.sum(axis=1))
 
 
-@metric("Edits", "Compactness", "counterfactual", better="lower", range=SIZE)
+@metric("Edits", "Compactness", "counterfactual", better="lower", range=SIZE, judged=False)
 def size(sample: Sample, shown: Counterfactuals) -> Array:
     """The number of columns changed."""
     return shown.where_found(sample, shown.edits(sample.positions).sum(axis=1))

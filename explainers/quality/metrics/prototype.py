@@ -56,7 +56,7 @@ def purity(sample: Sample, shown: Prototypes) -> Array:
     return shown.where_found(sample, ratio(alike.sum(axis=1), together.sum(axis=1)))
 
 
-@metric("Profiles shown", "Compactness", "prototype", better="lower", range=SIZE)
+@metric("Profiles shown", "Compactness", "prototype", better="lower", range=SIZE, judged=False)
 def size(sample: Sample, shown: Prototypes) -> Array:
     """The number of profiles in an explanation."""
     return (shown.at(sample.positions) != NOBODY).sum(axis=1)
