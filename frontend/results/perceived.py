@@ -63,7 +63,7 @@ def _measured(classifiers: list[Result]) -> Chart:
         rows,
         title="Impact ratio",
         format="percent",
-        bounds=(0, None),
+        bounds=(0, max([1, *(row["value"] or 0 for row in rows)])),
         reference=FOUR_FIFTHS,
         reference_label="Four-fifths rule",
     )
@@ -73,8 +73,9 @@ def _rated(found: Result) -> Chart | None:
     """Fairness and trust share a chart if they share a range."""
     measures = found["measures"]
     rated = [name for name in (FAIRNESS, TRUST) if name in measures]
+    several = len(found["classifiers"]) > 1
     rows = [
-        _row(classifier["name"], classifier[name], note=measures[name]["label"])
+        _row(measures[name]["label"], classifier[name], note=classifier["name"] * several)
         for name in rated
         for classifier in found["classifiers"]
     ]

@@ -79,7 +79,7 @@ class Dataset:
 
     def answers_to(self, item: str) -> pd.DataFrame:
         """The answers given, without those that a later attempt replaced."""
-        return self._final.iloc[self._rows_of_item.get(item, [])]
+        return self._by_item[item] if item in self._by_item else self.answers.iloc[:0]
 
     def item_scores(self, outcome: Outcome) -> pd.DataFrame:
         """A row a person and a column an item, averaged over trials."""
@@ -109,12 +109,8 @@ class Dataset:
         return self.people.condition.tolist()
 
     @cached_property
-    def _final(self) -> pd.DataFrame:
-        return self.answers[self.answers.final]
-
-    @cached_property
-    def _rows_of_item(self) -> dict[Any, np.ndarray]:
-        return self._final.groupby("item").indices
+    def _by_item(self) -> dict[Any, pd.DataFrame]:
+        return dict(iter(self.answers[self.answers.final].groupby("item")))
 
     def _among(self, chosen: pd.Series) -> "Dataset":
         if chosen.all():

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from studies.analysis.dataset import Dataset
-from studies.design.protocol import Hypothesis
+from studies.design.protocol import Hypothesis, Plan
 from studies.flow.frozen import frozen
 from studies.statistics.factorial import Cells
 from studies.statistics.families import MARGIN, holm
@@ -20,6 +20,7 @@ def planned_results(data: Dataset) -> Result:
     return {
         "registered": first is not None,
         "alpha": original.plan.alpha,
+        "exclusions_amended": _exclusions(original.plan) != _exclusions(data.design.plan),
         "planned": _with_and_without(data, original.hypotheses, original.plan.alpha),
         "amended": _with_and_without(data, added, data.design.plan.alpha),
     }
@@ -36,6 +37,10 @@ def try_hypotheses(
     family = [row for row, h in zip(rows, hypotheses, strict=True) if h.term or h.a]
     holm(family, "test_p")
     return [row | {"verdict": _verdict(row, alpha)} for row in rows]
+
+
+def _exclusions(plan: Plan) -> tuple[int, set[str]]:
+    return plan.exclude_failed_attention, set(plan.exclude_flags)
 
 
 def _with_and_without(

@@ -19,7 +19,8 @@ from studies.statistics.undefined import Result, or_note
 def single_items(data: Dataset) -> list[Result]:
     data = data.analysed
     return [
-        describe(data, item) | ({"ordinal": _ordinal(data, item)} if item.kind in POINTED else {})
+        describe(data, item)
+        | ({"ordinal": ordinal_model(data, item)} if item.kind in POINTED else {})
         for item in data.items.values()
         if item.purpose == "measure" and item.kind != "text"
     ]
@@ -77,7 +78,7 @@ def _options(item: Item, values: pd.Series, weights: pd.Series) -> list[Result]:
     ]
 
 
-def _ordinal(data: Dataset, item: Item) -> Result:
+def ordinal_model(data: Dataset, item: Item) -> Result:
     """Main effects on the first time that each person answered, so that answers are independent."""
     grid = data.grid.asking(data.outcomes[item.name]) if item.name in data.outcomes else data.grid
     if not grid.dummies:

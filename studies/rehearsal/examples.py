@@ -3,6 +3,13 @@
 The effects are invented, and every page that shows them lists them.
 """
 
+from collections.abc import Iterable
+from contextlib import suppress
+
+from audit.models import Batch
+from explainers.errors import InputError
+from studies.models import Rehearsal, Study
+from studies.rehearsal.runner import start_rehearsal
 from studies.rehearsal.scenario import Scenario, Shift
 
 
@@ -45,3 +52,17 @@ EXAMPLES = {
         "actual_understanding explanation=relevance 0.6",
     ),
 }
+
+
+def start_examples(studies: Iterable[Study]) -> list[Batch]:
+    """Start the example of each study that has never been rehearsed. Returns what is running."""
+    batches = []
+    for study in studies:
+        rehearsal = Rehearsal.objects.filter(study=study).first()
+        if rehearsal is None and study.slug in EXAMPLES:
+            # A researcher may have edited the study, or given its slug to another.
+            with suppress(InputError):
+                rehearsal = start_rehearsal(study, EXAMPLES[study.slug])
+        if rehearsal and rehearsal.batch and rehearsal.batch.state == Batch.State.RUNNING:
+            batches.append(rehearsal.batch)
+    return batches

@@ -6,7 +6,7 @@ variances. The results equal statsmodels' OLS with sum contrasts, at a fraction 
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
 from math import prod
 
 import numpy as np
@@ -189,11 +189,10 @@ class Cells:
 
 
 def cells_with(factors: Factors, where: Where) -> np.ndarray:
-    parts = (
-        np.array([where.get(name, level) == level for level in levels])
-        for name, levels in factors.items()
-    )
-    return reduce(np.kron, parts, np.ones(1, bool))
+    chosen = np.ones(1, bool)
+    for name, levels in factors.items():
+        chosen = np.outer(chosen, [where.get(name, level) == level for level in levels]).ravel()
+    return chosen
 
 
 def wald(contrasts: np.ndarray, estimates: np.ndarray, variances: np.ndarray) -> float:

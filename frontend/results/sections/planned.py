@@ -20,6 +20,8 @@ def hypotheses(analysis: Result) -> Iterator[Block]:
             f"{origin}. The tests are two-sided, and corrected together by Holm's method at "
             f"α = {found['alpha']:g}. “Not supported” does not show that there is no effect."
         )
+        if found["exclusions_amended"]:
+            yield Text("These results use exclusions that were changed after it opened.", "caution")
         yield Group("", list(map(_card, found["planned"])), "columns")
         yield Group("", [_table("Planned tests", found["planned"])])
     if found["amended"]:

@@ -1,0 +1,153 @@
+from io import BytesIO
+from xml.etree import ElementTree
+from zipfile import ZipFile
+
+import pytest
+
+from audit import jobs
+from frontend.api.studies import FILES
+from frontend.results.blocks import Table
+from frontend.results.latex import latex_tables
+from studies.models import Answer, Item, Rehearsal
+from tests.audit.saved_run import saved_run
+from tests.studies.factories import make_hiring, make_study
+from tests.studies.results import simulate, take_part
+
+PAGES = ["perceived/", "analysis/", "answers/", "power/", "rehearsal/", "download/data.zip"]
+ENDPOINTS = ["", "perceived/", "analysis/", "files/data.zip"]
+
+
+@pytest.fixture
+def study(client, researcher):
+    client.force_login(researcher)
+    return make_study(researcher)
+
+
+def test_auditors_of_the_case_see_the_comparison_alone(
+    client, researcher, auditor, outsider, make_user
+):
+    run = saved_run(researcher)
+    run.case.members.add(auditor)
+    study = make_hiring(researcher, run=run)
+    roleless = make_user("rolf")
+    study.members.add(roleless)
+
+    def statuses(user):
+        client.force_login(user) if user else client.logout()
+        pages = [client.get(f"/results/hiring/{page}").status_code for page in PAGES]
+        api = [client.get(f"/api/v1/studies/hiring/{tail}").status_code for tail in ENDPOINTS]
+        listed = [
+            b"hiring" in client.get(path).content for path in ("/results/", "/api/v1/studies/")
+        ]
+        return pages, api, listed
+
+    assert statuses(researcher) == ([200] * 6, [200] * 4, [True] * 2)
+    assert statuses(auditor) == ([200, *[403] * 5], [200, 200, 403, 403], [True] * 2)
+    assert statuses(roleless) == ([403] * 6, [403] * 4, [False] * 2)
+    assert statuses(outsider) == ([404] * 6, [404] * 4, [False] * 2)
+    assert statuses(None) == ([302] * 6, [401] * 4, [False] * 2)
+    client.force_login(auditor)
+    assert client.post("/api/v1/studies/hiring/rehearsal/", {"participants": 1}).status_code == 403
+
+
+def test_every_page_and_file_of_a_rehearsal_says_that_it_is_simulated(client, study):
+    simulate(study, 12)
+    for page in PAGES[:3]:
+        assert "Simulated data" in client.get(f"/results/small/{page}?simulated=1").text
+        assert "Simulated data" not in client.get(f"/results/small/{page}").text
+    files = {name: client.get(f"/results/small/download/{name}?simulated=1") for name in FILES}
+    assert all("small-simulated-" in file["Content-Disposition"] for file in files.values())
+    tables = files["tables.tex"].text
+    assert tables.count(r"\caption{Simulated: ") == tables.count(r"\begin{table}") > 0
+    with ZipFile(BytesIO(files["charts.zip"].content)) as charts:
+        drawn = [ElementTree.fromstring(charts.read(name)) for name in charts.namelist()]
+    assert drawn
+    assert all("Simulated" in "".join(svg.itertext()) for svg in drawn)
+    assert client.get("/results/small/download/other.zip").status_code == 404
+
+
+def test_a_researchers_words_stay_text(client, researcher):
+    scales = [{"name": "fairness", "label": "<b>50% & more</b>"}, {"name": "trust"}]
+    study = make_study(researcher, scales=scales)
+    take_part(study, remarks="<script>alert(1)</script>")
+    client.force_login(researcher)
+    for page in ("analysis/", "answers/", "download/report.html"):
+        text = client.get(f"/results/small/{page}").text
+        assert "&lt;" in text
+        assert "<b>50%" not in text
+        assert "<script>alert" not in text
+
+
+def test_latex_gets_no_commands_from_a_table():
+    table = Table(
+        "50% of η²", ["a_b", "p", "d"], [[r"\input{x}", "< 0.001", "−1"], ["[c]", "Too few."]]
+    )
+    lines = latex_tables([table]).splitlines()
+    assert r"\caption{50\% of $\eta$$^2$.}" in lines
+    assert r"\textbackslash{}input\{x\} & $<$ 0.001 & $-$1 \\" in lines
+    assert r"{[}c] & \multicolumn{2}{p{0.5\linewidth}}{Too few.} \\" in lines
+
+
+def test_tags_are_saved_only_where_edited_and_only_in_this_study(client, study):
+    elsewhere = take_part(make_study(slug="other"))
+    mine, theirs, foreign = (
+        person.answers.get(item="remarks")
+        for person in (take_part(study), take_part(study), elsewhere)
+    )
+    Answer.objects.filter(pk=theirs.pk).update(tags=["meanwhile"])
+    form = {f"was-{answer.pk}": "" for answer in (mine, theirs, foreign)}
+    form |= {f"tags-{mine.pk}": " More  Detail,more detail, =x", f"tags-{theirs.pk}": ""}
+    client.post("/results/small/answers/", form | {f"tags-{foreign.pk}": "mine"})
+    tags = Answer.objects.filter(item="remarks").order_by("pk").values_list("tags", flat=True)
+    assert list(tags) == [None, ["more detail", "=x"], ["meanwhile"]]
+    assert len(client.get("/results/small/answers/?tag=meanwhile").context["rows"]) == 1
+
+    refused = client.post("/results/small/answers/", {f"tags-{mine.pk}": "x" * 61})
+    assert "up to 60 characters" in refused.text
+    assert "x" * 61 in refused.text
+
+
+@pytest.mark.parametrize("page", ["analysis", "answers"])
+def test_queries_do_not_grow_with_the_participants(
+    client, study, django_assert_max_num_queries, page
+):
+    simulate(study, 30)
+    with django_assert_max_num_queries(40):
+        assert client.get(f"/results/small/{page}/?simulated=1").status_code == 200
+
+
+def test_power_is_worked_out_for_the_studys_own_design(client, study):
+    page = client.get("/results/small/power/", {"means": "4, 4, 4.5, 4.5", "design": "9"})
+    terms = [(term["label"], term["n"]) for term in page.context["terms"]]
+    assert terms == [("Role", 128), ("Explanation", None), ("Role × Explanation", None)]
+    assert "4 cells, but there are 2" in client.get("/results/small/power/?means=1+2").text
+    assert "such as 4.5" in client.get("/results/small/power/?means=4,5+4,0").text
+    calculated = client.get("/results/power/?design=4x6&effect=0.25").context["largest"]
+    assert (calculated["n_balanced"], calculated["cost"]["paid"]) == (336, 354)
+    assert client.get("/api/v1/power/?design=3x2&effect=0.25").json()["terms"][2]["n"] == 158
+    assert client.get("/api/v1/power/?design=3x2").status_code == 400
+
+
+def test_a_draft_that_does_not_hold_together_says_why(client, researcher):
+    make_study(researcher, open=False)
+    Item.objects.filter(name="fair_1").update(scale="lost")
+    client.force_login(researcher)
+    for page in PAGES:
+        if page != "answers/":
+            assert "lost" in client.get(f"/results/small/{page}").text
+
+
+def test_the_api_rehearses_and_then_gives_the_analysis(client, study):
+    address = "/api/v1/studies/small/rehearsal/"
+    assert client.get(address).status_code == 404
+    shift = {"outcome": "trust", "levels": {"role": "boss"}, "size": 1}
+    refused = client.post(address, {"participants": 8, "shifts": [shift]}, "application/json")
+    assert (refused.status_code, Rehearsal.objects.count()) == (400, 0)
+
+    shift["levels"]["role"] = "manager"
+    scenario = {"participants": 12, "dropout": 0, "shifts": [shift], "repeats": 3}
+    assert client.post(address, scenario, "application/json").status_code == 202
+    jobs.finish(Rehearsal.objects.get().batch)
+    assert client.get(address).json()["power"][0]["of"] == 3
+    analysis = client.get("/api/v1/studies/small/analysis/?simulated=true").json()
+    assert (analysis["analysed"], analysis["scenario"]["shifts"]) == (12, [shift])
