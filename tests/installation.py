@@ -90,3 +90,11 @@ class Installation(ExitStack):
         return self.spawn(
             [program("redis-server"), "--bind", "127.0.0.1", "--port", port, "--save", ""]
         )
+
+    def findings_hash(self, run):
+        """A hash of a run's results, without the record of how its model file was made."""
+        return self.python(
+            "from audit.models import Run; from audit.runs.sections import results_hash; "
+            f"run = Run.objects.get(pk={run}); assert run.is_done, run.batch.error; "
+            "print(results_hash(run, [name for name in run.sealed_sections if name != 'summary']))"
+        )

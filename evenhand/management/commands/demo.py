@@ -13,8 +13,9 @@ from frontend.accounts import demo_administrator
 from studies import bundled as bundled_studies
 from studies.flow.links import entry_path
 from studies.models import Study
+from studies.rehearsal.examples import start_examples
 
-ALWAYS = ("hiring",)
+ALWAYS = ("hiring", "bias-detection")
 
 
 class Command(serve.Command):
@@ -53,7 +54,10 @@ class Command(serve.Command):
         if unfinished := [run.batch for run in runs.values() if not run.is_done]:
             wait(unfinished, "Auditing three classifiers")
             runs = bundled_case.install(owner)
-        return [bundled_studies.install(slug, owner, runs) for slug in slugs]
+        studies = [bundled_studies.install(slug, owner, runs) for slug in slugs]
+        if rehearsals := start_examples(studies):
+            wait(rehearsals, "Rehearsing the studies")
+        return studies
 
     def welcome(
         self, site: str, studies: list[Study], owner: User, password: str | None, serving: bool

@@ -1,0 +1,36 @@
+from audit.bundled.applicants import generate
+from tests.installation import Installation, stop, wait_until
+
+START = """
+from audit import runs
+from audit.models import Run
+first = Run.objects.get()
+runs.start_run(case=first.case, classifier=first.classifier, actor=None)
+"""
+WAIT = """
+import time
+from audit.models import Batch
+deadline = time.monotonic() + 90
+while Batch.objects.filter(state="running") and time.monotonic() < deadline: time.sleep(0.1)
+"""
+
+
+def test_a_worker_on_redis_does_an_audit_whose_message_was_lost(tmp_path):
+    generate(300).to_csv(tmp_path / "applicants.csv", index=False)
+    with Installation(tmp_path) as site:
+        site.run(
+            *("audit", tmp_path / "applicants.csv", "--decision", "shortlisted", "--text", "cv"),
+            *("--protected", "gender", "--ignore", "qualified", "--train", "logistic"),
+            *("--out", tmp_path / "out"),
+        )
+        stop(site.start_redis())
+        assert "The broker does not answer" in site.run("worker", "--check", succeeds=False)
+        site.python(START)
+
+        worker = site.start("worker")
+        site.start_redis()
+        site.python(WAIT)
+        assert site.findings_hash(run=2) == site.findings_hash(run=1)
+
+        worker.terminate()
+        wait_until(lambda: worker.poll() is not None, seconds=10)
