@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
 
 from django.db import transaction
 from django.utils import timezone
 
 from explainers.errors import InputError
 from studies.flow.places import release_places
-from studies.models import Identity, Participant, Recruitment, Study, Submission
+from studies.models import Participant, Recruitment, Study, Submission
 from studies.privacy import require_within_retention
 from studies.prolific.client import Prolific
 from studies.versions import live_design
@@ -35,18 +37,28 @@ MISMATCHES = {
 }
 
 
+class Arrival(NamedTuple):
+    """What Evenhand knows of somebody who came from Prolific."""
+
+    session_id: str
+    participant: int
+    exit: str
+    released: str
+    started_at: datetime
+
+
 @dataclass(frozen=True)
 class Person:
     """One Prolific id, with what each side knows of it."""
 
     prolific_pid: str
-    identity: Identity | None
+    arrival: Arrival | None
     submissions: list[Submission]
 
     @property
     def submission(self) -> Submission | None:
         """The one that counts: paid, else awaiting review, else the one that they came by."""
-        session = self.identity.session_id if self.identity else None
+        session = self.arrival.session_id if self.arrival else None
         return max(
             self.submissions,
             key=lambda row: (row.status in PAID, row.status == AWAITING, row.session_id == session),
@@ -55,7 +67,7 @@ class Person:
 
     @property
     def exit(self) -> str:
-        return self.identity.participant.exit if self.identity else ""
+        return self.arrival.exit if self.arrival else ""
 
 
 @dataclass(frozen=True)
@@ -107,19 +119,17 @@ def reconcile(study: Study, *, token: str) -> int:
 
 
 def people(study: Study) -> list[Person]:
-    real = study.identities.filter(participant__kind=Participant.Kind.REAL)
-    identities = {
-        identity.prolific_pid: identity
-        for identity in real.select_related("participant").defer(
-            "participant__trials", "participant__memory"
-        )
+    real = study.participants.real().exclude(identity=None)
+    columns = ("identity__session_id", "pk", "exit", "released", "started_at")
+    arrivals = {
+        pid: Arrival(*rest) for pid, *rest in real.values_list("identity__prolific_pid", *columns)
     }
     submissions = defaultdict(list)
     for submission in study.submissions.all():
         submissions[submission.prolific_pid].append(submission)
     return [
-        Person(pid, identities.get(pid), submissions[pid])
-        for pid in sorted(identities.keys() | submissions.keys())
+        Person(pid, arrivals.get(pid), submissions[pid])
+        for pid in sorted(arrivals.keys() | submissions.keys())
     ]
 
 
@@ -132,18 +142,18 @@ def mismatches(study: Study) -> list[Mismatch]:
     found = [
         Mismatch(person, kind)
         for person in people(study)
-        if not person.identity or person.identity.participant.started_at <= fetched_at
+        if not person.arrival or person.arrival.started_at <= fetched_at
         for kind in _disagreements(person, code)
     ]
     return sorted(found, key=lambda mismatch: list(MISMATCHES).index(mismatch.kind))
 
 
 def _disagreements(person: Person, code: str) -> list[str]:
-    submission, identity = person.submission, person.identity
+    submission, arrival = person.submission, person.arrival
     if submission is None:
         return ["unlisted"]
     payable = [row for row in person.submissions if row.status in (AWAITING, *PAID)]
-    if identity is None:
+    if arrival is None:
         return ["unknown"] if payable else []
     finished = person.exit == COMPLETED
     found = {
@@ -151,7 +161,7 @@ def _disagreements(person: Person, code: str) -> list[str]:
         "unsubmitted": finished and submission.status in WORKING,
         "unpaid": finished and not payable and submission.status not in WORKING,
         "code": finished and payable and submission.code.casefold() != code.casefold(),
-        "session": submission.session_id != identity.session_id,
+        "session": submission.session_id != arrival.session_id,
         "repeated": len(payable) > 1,
     }
     return [kind for kind, holds in found.items() if holds]
@@ -160,14 +170,13 @@ def _disagreements(person: Person, code: str) -> list[str]:
 def _release_reopened(study: Study) -> None:
     reopened, standing = defaultdict(list), []
     for person in people(study):
-        if not (person.identity and person.submission):
+        if not (person.arrival and person.submission):
             continue
-        participant = person.identity.participant
         if all(row.status in REOPENED for row in person.submissions):
-            reopened[person.submission.status.lower()].append(participant.pk)
-        elif participant.released.upper() in REOPENED:
-            standing.append(participant.pk)
+            reopened[person.submission.status.lower()].append(person.arrival.participant)
+        elif person.arrival.released.upper() in REOPENED:
+            standing.append(person.arrival.participant)
     for reason, pks in reopened.items():
-        release_places(study.participants.filter(pk__in=pks, released=""), reason=reason)
+        release_places(study.participants.filter(pk__in=pks), reason=reason)
     # A time-out or return that Prolific has since undone.
     study.participants.filter(pk__in=standing).update(released="")

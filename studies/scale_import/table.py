@@ -31,7 +31,7 @@ MARKED_REVERSED = re.compile(r"(.+?) ?[(\[](?:r|reversed)[)\]]\.?", re.IGNORECAS
 
 
 def read_scale_table(content: bytes, name: str) -> Found:
-    table = intake.read_table(content, name, expected=set().union(*HEADINGS.values()))
+    table = intake.read_table(content, name, expected=set().union(*HEADINGS.values()), notes=False)
     cells = table.cells
     headings = {_plain(heading): heading for heading in cells.columns}
     keys = KEYED if "keyed" in headings else dict.fromkeys(YES, True) | dict.fromkeys(NO, False)
