@@ -1,5 +1,7 @@
 """Trials: what each showed, and how the answers moved with the candidate and the condition."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from studies.analysis.dataset import PAGE, Dataset
@@ -7,6 +9,7 @@ from studies.analysis.outcomes import Outcome, headline_outcomes
 from studies.flow.frozen import frozen
 from studies.statistics.trials import trial_model
 from studies.statistics.undefined import Result, or_note
+from studies.steps.base import Card
 
 COVARIATES = {
     "selected": "The candidate was selected",
@@ -22,17 +25,24 @@ def trial_table(data: Dataset) -> pd.DataFrame:
     marked = data.answers.dropna(subset="correct").groupby(PAGE).correct
     table = table.join(marked.agg(scored="count", right="sum")).reset_index()
 
-    people, shown = data.people, {}
+    people, seen = data.people, {}
     for pk, revision, condition, draw in people[["revision", "condition", "draw"]].itertuples():
         track = frozen(revision).track(condition)
-        shown[pk] = track.study.cards[track.cell.run], track.own_application(draw)
+        seen[pk] = track.study.cards[track.cell.run], track.own_application(draw)
     facts = [
-        (shown[pk][0][stimuli[0]]["selected"], stimuli[0] == shown[pk][1])
-        if len(stimuli) == 1
-        else (None, None)
+        _about(stimuli, *seen[pk])
         for pk, stimuli in zip(table.participant, table.stimuli, strict=True)
     ]
     return table.join(pd.DataFrame(facts, columns=["selected", "own"], dtype=float))
+
+
+def _about(
+    stimuli: list[int], cards: Mapping[int, Card], own: int | None
+) -> tuple[bool | None, bool | None]:
+    """Whether the trial's one candidate, if it has one, was selected, and was their own."""
+    if len(stimuli) != 1 or stimuli[0] not in cards:
+        return None, None
+    return cards[stimuli[0]].get("selected"), stimuli[0] == own
 
 
 def trial_models(data: Dataset) -> list[Result]:
