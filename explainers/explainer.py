@@ -29,6 +29,7 @@ from explainers.scoring.scorers import Scorer
 
 BACKGROUND_ROWS = 100
 MOST_TRACKED_ROWS = 20_000
+CLEAR_LEAD = 1e-9
 
 Rows: TypeAlias = pd.DataFrame | Array
 
@@ -120,6 +121,10 @@ class Explainer:
         """Scores matrices of codes as fast as this model allows."""
         return choose_scorer(self._model, self.codec, self._layout)
 
+    @property
+    def _plain_scorer(self) -> Scorer:
+        return Scorer(self._model, self.codec, self.scorer.scale)
+
     def score(self, rows: Rows) -> Array:
         """The model's own probability of the favourable outcome."""
         return steady(self._model.score(self.decode(self.encode(rows))))
@@ -162,9 +167,8 @@ class Explainer:
         redone = ~agree(self.scorer.to_score(base + values.sum(axis=1)), scores)
         if redone.any():
             # The fast path does not hold for these rows, so the model itself is asked.
-            plain = Scorer(self._model, self.codec, self.scorer.scale)
             errors = np.zeros(values.shape) if errors is None else errors
-            sampled = SampledShapley(plain, self.background, self.seed)
+            sampled = SampledShapley(self._plain_scorer, self.background, self.seed)
             values[redone], errors[redone] = sampled(codes[redone])
         index = rows.index if isinstance(rows, pd.DataFrame) else None
         return Relevance(
@@ -176,10 +180,25 @@ class Explainer:
             redone,
         )
 
-    def contrast(self, row: Rows, other: Rows) -> dict[str, float]:
-        """Why one row scores above another: values that add up to the gap between them."""
-        values, _ = choose_shapley(self.scorer, self.encode(other), self.seed)(self.encode(row))
-        return dict(zip(self.columns, values[0].round(12).tolist(), strict=True))
+    def contrast(self, rows: Rows, rivals: Rows) -> pd.DataFrame:
+        """Why each row scores above its rival: values that add up to the gap between them."""
+        pairs = zip(*self._pairs(rows, rivals), strict=True)
+        values = [self._shares(row[None], rival[None]) for row, rival in pairs]
+        return pd.DataFrame(values, columns=self.columns).round(12) + 0.0
+
+    def _shares(self, row: Array, rival: Array) -> Array:
+        """The Shapley values of one row, against a background of one other."""
+        values, _ = choose_shapley(self.scorer, rival, self.seed)(row)
+        total = self.scorer.to_score(self.scorer.to_output(self.score(rival)) + values.sum())
+        if not agree(total, self.score(row)).all():
+            values, _ = SampledShapley(self._plain_scorer, rival, self.seed)(row)
+        return values[0]
+
+    def _pairs(self, rows: Rows, rivals: Rows) -> tuple[Array, Array]:
+        codes, others = self.encode(rows), self.encode(rivals)
+        if len(others) not in (1, len(codes)):
+            raise InputError(f"Give one rival, or one a row: {len(others)} for {len(codes)} rows.")
+        return codes, np.broadcast_to(others, codes.shape)
 
     @cached_property
     def word_shapleys(self) -> dict[str, WordShapley]:
@@ -196,19 +215,23 @@ class Explainer:
     def _adviser(self) -> Adviser:
         return Adviser(self.scorer, self.schema, self.data, self._layout.coded)
 
-    def counterfactuals(
-        self, rows: Rows, count: int = 1, scores: Array | None = None, *, thresholds: Any = None
-    ) -> Found:
+    def counterfactuals(self, rows: Rows, count: int = 1, scores: Array | None = None) -> Found:
         """Up to `count` different reversals for each row; the first does not depend on `count`.
 
-        `thresholds` gives each row a score of its own to cross, such as a rival's. Only a frame
-        can carry linked columns that the model does not read.
+        Only a frame can carry linked columns that the model does not read.
         """
         codes = self.encode(rows)
         scores = self.score(codes) if scores is None else scores
-        goals = np.resize(steady(self.threshold if thresholds is None else thresholds), len(codes))
-        codes = self._adviser.widen(codes, rows)
+        codes, goals = self._adviser.widen(codes, rows), np.full(len(codes), self.threshold)
         return self._adviser.counterfactuals(codes, scores >= goals, goals, count)
+
+    def overtake(self, rows: Rows, rivals: Rows, count: int = 1) -> Found:
+        """Changes that put each row above its rival, or below it if it is above now. No ties."""
+        codes, others = self._pairs(rows, rivals)
+        scores, theirs = self.score(codes), self.score(others)
+        above = scores > theirs
+        goals = np.where(above, theirs, theirs + CLEAR_LEAD * np.maximum(np.abs(theirs), 1))
+        return self._adviser.counterfactuals(self._adviser.widen(codes, rows), above, goals, count)
 
     def apply(self, rows: Rows, changes: Sequence[Mapping[str, Any]]) -> Array:
         """The rows as codes, each with its `changes` made."""

@@ -36,7 +36,9 @@ class Space:
         self.scorer, self.codec, self.menus, self.rejected = scorer, codec, menus, ~selected
         self.signs = np.where(selected, -1.0, 1.0)
         # Reaching the threshold selects, so a selected row must go clearly below it.
-        self.goals = scorer.to_output(thresholds) - np.where(selected, SLACK, SLACK / 1000)
+        goals = scorer.to_output(thresholds)
+        slack = SLACK * np.maximum(np.abs(thresholds), 1)
+        self.goals = goals - np.where(selected, slack, slack / 1000)
         self.own = codec.values(codes)
         own_parts = scorer.parts(self.own[: len(scorer.codec.names)])
         own_levels = np.tile(np.arange(len(codes))[:, None], len(menus))

@@ -46,11 +46,12 @@ def _candidates(model: Model, codec: Codec, layout: Layout) -> Iterator[Scorer]:
     if MIXED not in layout.owners[-1]:
         features = Features(model, codec, layout, len(layout.steps))
         weights = getattr(estimator, "coef_", None)
-        linear = isinstance(weights, np.ndarray) and weights.shape == (1, features.width)
+        linear = isinstance(weights, np.ndarray) and weights.size == features.width
         if forest := read_forest(estimator, model.favoured):
-            small = len(forest.leaves) <= MOST_MASKED_LEAVES or forest.scale == "log-odds"
+            # Histogram boosting's own code cannot take features that it has already encoded.
+            small = len(forest.leaves) <= MOST_MASKED_LEAVES or len(layout.steps) > last
             yield (MaskScorer if small else ForestScorer)(features, forest)
-        elif linear and model.is_classifier and hasattr(estimator, "intercept_"):
+        elif linear and hasattr(estimator, "intercept_"):
             yield LinearScorer(features)
     if hasattr(estimator, "get_params"):
         for depth in range(last, 0 if last else -1, -1):

@@ -8,11 +8,20 @@ from typing import Any
 import numpy as np
 from scipy import special
 from sklearn import ensemble
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from explainers.arrays import Array
 
-AVERAGED = (DecisionTreeClassifier, ensemble.RandomForestClassifier, ensemble.ExtraTreesClassifier)
+AVERAGED = (
+    DecisionTreeClassifier,
+    DecisionTreeRegressor,
+    ensemble.RandomForestClassifier,
+    ensemble.RandomForestRegressor,
+    ensemble.ExtraTreesClassifier,
+    ensemble.ExtraTreesRegressor,
+)
+BOOSTED = (ensemble.GradientBoostingClassifier, ensemble.GradientBoostingRegressor)
+BINNED = (ensemble.HistGradientBoostingClassifier, ensemble.HistGradientBoostingRegressor)
 NODE = np.dtype(
     [
         ("left", np.intp),  # -1 at a leaf
@@ -73,23 +82,23 @@ class Forest:
 
 
 def read_forest(estimator: Any, favoured: int | None) -> Forest | None:
-    """None for a model whose output is not a sum of trees that we know."""
-    if favoured is None:
-        return None
+    """None for a model whose output is not a sum of trees. A regressor has no `favoured` class."""
     if isinstance(estimator, AVERAGED):
         trees = [member.tree_ for member in getattr(estimator, "estimators_", [estimator])]
-        shares = [t.value[:, 0, favoured] / t.value[:, 0].sum(axis=1) / len(trees) for t in trees]
-        return _join(list(map(_classic, trees, shares)), 0.0, "probability", np.float32)
-    if len(getattr(estimator, "classes_", ())) != 2:
+        nodes = [_classic(tree, tree.value[:, 0, favoured or 0] / len(trees)) for tree in trees]
+        return _join(nodes, 0.0, "score" if favoured is None else "probability", np.float32)
+    if len(getattr(estimator, "classes_", ())) > 2:
         return None
-    sign = 1.0 if favoured else -1.0
-    if isinstance(estimator, ensemble.HistGradientBoostingClassifier):
-        return _histogram(estimator, sign)
-    if isinstance(estimator, ensemble.GradientBoostingClassifier) and estimator.init is None:
-        trees = [member.tree_ for member in estimator.estimators_[:, 0]]
+    sign, scale = -1.0 if favoured == 0 else 1.0, "score" if favoured is None else "log-odds"
+    if isinstance(estimator, BINNED):
+        return _histogram(estimator, sign, scale)
+    if isinstance(estimator, BOOSTED) and estimator.init is None:
+        trees, first = [member.tree_ for member in estimator.estimators_[:, 0]], estimator.init_
         nodes = [_classic(t, sign * estimator.learning_rate * t.value[:, 0, 0]) for t in trees]
-        offset = sign * special.logit(estimator.init_.class_prior_[1])
-        return _join(nodes, offset, "log-odds", np.float32)
+        offset = (
+            first.constant_.item() if favoured is None else special.logit(first.class_prior_[1])
+        )
+        return _join(nodes, sign * offset, scale, np.float32)
     return None
 
 
@@ -102,7 +111,7 @@ def _classic(tree: Any, values: Array) -> Array:
     return nodes
 
 
-def _histogram(estimator: Any, sign: float) -> Forest:
+def _histogram(estimator: Any, sign: float, scale: str) -> Forest:
     trees, bitsets, bitsets_before = [], [], 0
     for (predictor,) in estimator._predictors:
         source = predictor.nodes
@@ -117,7 +126,7 @@ def _histogram(estimator: Any, sign: float) -> Forest:
         trees.append(nodes)
         bitsets.append(predictor.raw_left_cat_bitsets)
         bitsets_before += len(bitsets[-1])
-    forest = _join(trees, sign * estimator._baseline_prediction.item(), "log-odds", np.float64)
+    forest = _join(trees, sign * estimator._baseline_prediction.item(), scale, np.float64)
     packed = np.concatenate(bitsets).astype("<u4").view(np.uint8)
     forest.left_categories = np.unpackbits(packed, axis=1, bitorder="little").astype(bool)
     return forest

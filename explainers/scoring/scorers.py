@@ -124,15 +124,15 @@ def _takes_sparse(step: Any) -> bool:
 
 
 class LinearScorer(FeatureScorer):
-    """A logistic model: a part is what the value adds to the log-odds."""
+    """A logistic or linear model: a part is what the value adds to the log-odds or the score."""
 
     def __init__(self, features: Features) -> None:
         super().__init__(features)
         estimator = self.model.steps[-1]
-        sign = 1.0 if self.model.favoured else -1.0
-        self.scale, self.block = "log-odds", 50_000
+        sign = -1.0 if self.model.favoured == 0 else 1.0
+        self.scale, self.block = "log-odds" if self.model.is_classifier else "score", 50_000
         self.intercept = sign * float(np.ravel(estimator.intercept_)[0])
-        self.weights = [sign * estimator.coef_[0, positions] for positions in features.positions]
+        self.weights = [sign * estimator.coef_.ravel()[places] for places in features.positions]
 
     def part(self, column: int, features: Any) -> Array:
         return features @ self.weights[column]

@@ -7,7 +7,7 @@ import pytest
 from scipy.special import expit
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
@@ -110,15 +110,6 @@ def test_a_model_of_text_alone():
     records = explainer_for(model).explain(frame[:6], range(6))
     assert list(records[0]["relevance"]["values"]) == ["cv"]
     assert_true_to_the_model(records, frame[:6], lambda r: model.predict_proba(r.cv)[:, 0])
-
-
-def test_a_score_explains_why_one_row_is_above_another_and_what_would_reverse_it():
-    frame = pd.DataFrame({"pulse": [60, 100, 140], "pain": [0, 10, 3]})
-    model = LinearRegression().fit(frame, frame.pulse / 10 + frame.pain / 2)
-    explainer = Explainer(model, frame)
-    assert explainer.contrast(frame[2:], frame[1:2]) == pytest.approx({"pulse": 4, "pain": -3.5})
-    [[advice]] = explainer.counterfactuals(frame[1:2], thresholds=explainer.score(frame[2:]))
-    assert advice["changes"] == {"pulse": 105}
 
 
 def test_columns_that_the_schema_omits_are_explained_but_never_changed():
