@@ -51,7 +51,7 @@ def assert_explains_pairs(explainer, score):
     assert explainer.contrast(rows, rivals).sum(axis=1).tolist() == pytest.approx(gaps)
     changes = [advice[0]["changes"] for advice in explainer.overtake(rows, rivals)]
     changed = explainer.decode(explainer.apply(rows, changes)).assign(name="")
-    assert np.sign(score(changed) - score(rivals)).tolist() == (-np.sign(gaps)).tolist()
+    assert np.sign(score(changed) - score(rivals)).tolist() == np.where(gaps > 0, -1, 1).tolist()
 
 
 @pytest.mark.parametrize(("regressor", "method"), REGRESSORS)
