@@ -7,10 +7,10 @@ from uuid import UUID
 from django.template.loader import render_to_string
 from django.utils import translation
 from django.utils.safestring import SafeString, mark_safe
-from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 
 from studies.design.items import POINTED, Item
+from studies.design.wording import point_labels
 from studies.flow.answers import LONGEST_TEXT, FormData, given
 from studies.flow.frozen import frozen
 from studies.flow.pages import Page
@@ -27,6 +27,12 @@ MOST_QUESTIONS = 4096
 @lru_cache(maxsize=2048)
 def prose(text: str) -> SafeString:
     return mark_safe(MARKDOWN.render(text))
+
+
+def panels(page: Page) -> SafeString:
+    with translation.override(page.language):
+        parts = [render_to_string(panel.template, panel.context) for panel in page.content.panels]
+    return mark_safe("".join(parts))
 
 
 def exhibits(page: Page) -> SafeString:
@@ -76,7 +82,7 @@ def _question(item: Item, language: str, data: FormData, error: str) -> SafeStri
             "described": " ".join(described),
             "chosen": chosen,
             "entered": chosen[-1] if chosen else "",
-            "points": _points(item) if item.kind in POINTED else (),
+            "points": point_labels(item) if item.kind in POINTED else (),
             "ranks": [(o, given(data, f"{item.name}.{o.value}")) for o in item.options],
             "places": [str(place) for place in range(1, len(item.options) + 1)],
             "minimum": "" if item.minimum is None else format(item.minimum, ".15g"),
@@ -84,19 +90,3 @@ def _question(item: Item, language: str, data: FormData, error: str) -> SafeStri
             "longest": str(LONGEST_TEXT),
         }
         return render_to_string("participant/question.html", context)
-
-
-def _points(item: Item) -> list[tuple[str, str]]:
-    """Each point's value, and its label if it has one."""
-    labels = list(item.labels or _agreement(item.points))
-    if len(labels) < item.points:
-        labels[1:1] = [""] * (item.points - 2)
-    return list(zip(item.values, labels, strict=True))
-
-
-def _agreement(points: int) -> list[str]:
-    if points not in range(4, 8):
-        return [_("Strongly disagree"), _("Strongly agree")]
-    against = [_("Strongly disagree"), _("Disagree"), _("Slightly disagree")][: points // 2]
-    towards = [_("Strongly agree"), _("Agree"), _("Slightly agree")][: points // 2]
-    return [*against, *[_("Neutral")] * (points % 2), *reversed(towards)]

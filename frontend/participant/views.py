@@ -78,6 +78,8 @@ def _page(current: Page, data: FormData, errors: dict[str, str]) -> dict[str, An
         "text": fragments.prose(current.text),
         "appendix": fragments.prose(content.appendix),
         "reminders": [(title, fragments.prose(text)) for title, text in content.reminders],
+        "stylesheets": current.kind.stylesheets,
+        "panels": fragments.panels(current),
         "exhibits": fragments.exhibits(current),
         "intro": fragments.prose(current.intro),
         "items": current.items,
@@ -92,6 +94,7 @@ def _ending(participant: Participant) -> HttpResponse:
         "status": end.status,
         "exit": participant.exit,
         "code": end.code,
+        "points": str(max(participant.points, 0)) if participant.points else "",
         "completion_url": COMPLETION_URL + end.code,
     }
     if end.debrief:

@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.utils.module_loading import import_string
 
+from audit import jobs
 from audit.models import Run
 from explainers.errors import InputError
 from studies.design.drafts import load_study
@@ -21,6 +23,8 @@ DEMONSTRATION = {
     "status": "exempt",
     "reference": "A demonstration. Record a real decision before you recruit anybody.",
 }
+# For a study with a case of its own: the function that gives an owner its runs by name.
+CASES: dict[str, str] = {}
 ANY_CASE = {
     "employer": "the company",
     "vacancy": "A company has advertised a vacancy, and has received many applications for it.",
@@ -43,11 +47,20 @@ def install(slug: str, owner: User | None, runs: Mapping[str, Run]) -> Study:
     """Load and open a bundled study as a demonstration, unless that has been done before."""
     study = Study.objects.filter(slug=slug).first()
     if study is None:
+        runs = {**runs, **_own_runs(slug, owner)}
         study = load_study(template(slug) | {"ethics": DEMONSTRATION}, owner=owner, runs=runs)
     # An interrupted set-up leaves a draft. A draft that a researcher made is theirs to open.
     if study.state == Study.State.DRAFT and study.ethics_reference == DEMONSTRATION["reference"]:
         open_study(study, actor=owner)
     return study
+
+
+def _own_runs(slug: str, owner: User | None) -> dict[str, Run]:
+    runs: dict[str, Run] = import_string(CASES[slug])(owner) if slug in CASES else {}
+    for run in runs.values():
+        if not run.is_done:
+            jobs.finish(run.batch)
+    return runs
 
 
 def study_from_run(run: Run, *, slug: str, owner: User | None) -> Study:

@@ -10,9 +10,11 @@ import numpy as np
 
 from audit import cards, runs
 from audit.models import Run
+from audit.runs.data import RunData
 from explainers.errors import InputError
 from explainers.schema import Schema
 from studies.design.errors import unknown
+from studies.design.protocol import Stimuli
 from studies.design.spec import Design
 from studies.steps.base import Card
 
@@ -29,43 +31,19 @@ class Candidates:
     def __init__(self, design: Design) -> None:
         self.rules = design.stimuli
         self.kinds = {cell.explanation for cell in design.live_cells} - {"none"}
-        self.data = {run: runs.open_run(_finished(run)) for run in design.runs}
+        self.data = {run: open_finished(run) for run in design.runs}
         self.first = self.data[design.runs[0]]
         if len({data.case.pk for data in self.data.values()}) > 1:
             raise InputError(
                 "The classifiers must judge the same candidates. Use runs of one case."
             )
-        self.schema = self._shown_schema()
+        self.schema = shown_schema(self.first, self.rules)
+        self._naming_columns = naming_columns(self.first)
         self.probabilities = {run: np.asarray(d.probabilities) for run, d in self.data.items()}
         self.thresholds = {run: float(d.threshold or 0) for run, d in self.data.items()}
         self.selected = {run: np.asarray(d.selected) for run, d in self.data.items()}
         self.decisions = np.column_stack(list(self.selected.values()))
         self.cards: dict[int, dict[int, Card]] = {}
-
-    def _shown_schema(self) -> Schema:
-        case, schema = self.first.case, self.first.schema
-        allowed = [name for name in schema.names if name not in case.kept_out]
-        if not case.bundled and not (self.rules.fields and self.rules.confirmed):
-            raise InputError(
-                "These candidates were uploaded, and may be real people. Under stimuli, list the "
-                f"fields to show (from {', '.join(allowed)}) and confirm that they may be shown."
-            )
-        for name in self.rules.fields:
-            if name in self._naming_columns or name in case.kept_out:
-                raise InputError(
-                    f'stimuli.fields: "{name}" identifies people or gives the decision away, and '
-                    "is never shown. Remove it."
-                )
-            if name not in allowed:
-                raise InputError(f"stimuli.fields: {unknown(name, allowed)}")
-        return schema.only(self.rules.fields or allowed)
-
-    @cached_property
-    def _naming_columns(self) -> list[str]:
-        names = [name for name, why in self.first.case.kept_out.items() if why in ("id", "name")]
-        return [
-            name for name in (*names, self.first.settings.id) if name and name in self.first.frame
-        ]
 
     @cached_property
     def _left_out(self) -> set[int]:
@@ -149,8 +127,33 @@ class Candidates:
         return wording.get(part, part)
 
 
-def _finished(run_id: int) -> Run:
+def open_finished(run_id: int) -> RunData:
     run = Run.objects.select_related("case", "classifier").get(pk=run_id)
     if not run.is_done or run.classifier is None:
         raise InputError(f"Run {run_id} is no finished audit of a classifier. Choose another.")
-    return run
+    return runs.open_run(run)
+
+
+def shown_schema(data: RunData, rules: Stimuli) -> Schema:
+    """The columns that participants may see. Those of an upload must be chosen and confirmed."""
+    case = data.case
+    allowed = [name for name in data.schema.names if name not in case.kept_out]
+    if not case.bundled and not (rules.fields and rules.confirmed):
+        raise InputError(
+            "These candidates were uploaded, and may be real people. Under stimuli, list the "
+            f"fields to show (from {', '.join(allowed)}) and confirm that they may be shown."
+        )
+    for name in rules.fields:
+        if name in naming_columns(data) or name in case.kept_out:
+            raise InputError(
+                f'stimuli.fields: "{name}" identifies people or gives the decision away, and is '
+                "never shown. Remove it."
+            )
+        if name not in allowed:
+            raise InputError(f"stimuli.fields: {unknown(name, allowed)}")
+    return data.schema.only(rules.fields or allowed)
+
+
+def naming_columns(data: RunData) -> list[str]:
+    names = [name for name, why in data.case.kept_out.items() if why in ("id", "name")]
+    return [name for name in (*names, data.settings.id) if name and name in data.frame]

@@ -28,6 +28,9 @@ class Prolific(Part):
     )
     reward: Count = about("The pay for one person, in pence or cents. 0 if undecided.", 0)
     currency: Literal["GBP", "USD"] = about("The reward's currency.", "GBP")
+    point_value: Annotated[float, Field(ge=0, le=100)] = about(
+        "The bonus for each point that a step awards, in pence or cents.", 0
+    )
     code_completed: Code = about("The completion code for those who finish.", "")
     code_no_consent: Code = about("The code for those who do not consent.", "")
     code_failed_comprehension: Code = about("The code after a failed comprehension check.", "")

@@ -12,9 +12,10 @@ import numpy as np
 import pandas as pd
 
 from audit.cards.values import plain, written
+from audit.runs.data import RunData
 from explainers.errors import InputError
-from explainers.schema import Column
-from studies.design.candidates import Candidates
+from explainers.schema import Column, Schema
+from studies.design.candidates import Candidates, open_finished, shown_schema
 from studies.design.pool import Dealer, Unit, choose_pairs, choose_singles, planted_bias
 from studies.design.spec import Design
 from studies.steps.base import Card
@@ -43,6 +44,13 @@ class Source:
         self.runs = design.runs
         self.random = Random(design.stimuli.seed)
         self.taken: set[int] = set()
+
+    def data(self, run: int) -> RunData:
+        return open_finished(run)
+
+    def shown(self, run: int) -> Schema:
+        """The columns that may be shown. A step that reads `data` itself must keep to these."""
+        return shown_schema(self.data(run), self.design.stimuli)
 
     @cached_property
     def candidates(self) -> Candidates:
@@ -83,6 +91,11 @@ class Source:
         order = sorted((p for p in self.order if p not in seen), key=lambda p: not fits[p])
         return islice(self.candidates.showable(order), MOST_TRIED)
 
+    def others(self) -> Iterator[int]:
+        """Candidates whom no other step shows, in a random order."""
+        seen = self.taken | set(self.dealer.pool)
+        return self.candidates.showable(p for p in self.order if p not in seen)
+
     def take(self, position: int) -> int:
         self.taken.add(position)
         return position
@@ -105,7 +118,7 @@ class Source:
         return self.candidates.cards[position]
 
     def planted_bias(self, run: int) -> dict[str, Any] | None:
-        return planted_bias(self.candidates.data[run])
+        return planted_bias(self.data(run))
 
     @cached_property
     def read(self) -> list[str]:

@@ -1,7 +1,9 @@
-"""{Placeholders} in a researcher's texts."""
+"""The words that people read: {placeholders} filled in, and the labels of a scale's points."""
 
 import re
 from collections.abc import Mapping
+
+from django.utils.translation import gettext as _
 
 from studies.design.items import Item
 
@@ -12,7 +14,7 @@ STUDY_WORDS = ("minutes", "candidates", "researcher", "contact", "retention_days
 
 def fill(text: str, words: Mapping[str, str]) -> str:
     """A level's wording may hold placeholders too, one level deep."""
-    for _ in range(2):
+    for _level in range(2):
         text = PLACEHOLDER.sub(lambda found: words.get(found[1], found[0]), text)
     return text
 
@@ -35,3 +37,19 @@ def worded(item: Item, words: Mapping[str, str]) -> Item:
             "options": tuple(options),
         }
     )
+
+
+def point_labels(item: Item) -> list[tuple[str, str]]:
+    """Each point's value, and its label if it has one."""
+    labels = list(item.labels or _agreement(item.points))
+    if len(labels) < item.points:
+        labels[1:1] = [""] * (item.points - 2)
+    return list(zip(item.values, labels, strict=True))
+
+
+def _agreement(points: int) -> list[str]:
+    if points not in range(4, 8):
+        return [_("Strongly disagree"), _("Strongly agree")]
+    against = [_("Strongly disagree"), _("Disagree"), _("Slightly disagree")][: points // 2]
+    towards = [_("Strongly agree"), _("Agree"), _("Slightly agree")][: points // 2]
+    return [*against, *[_("Neutral")] * (points % 2), *reversed(towards)]

@@ -12,8 +12,10 @@ from studies.flow.frozen import Frozen
 from studies.models import Participant
 
 
-def assign_condition(cells: Sequence[Cell], taken: Mapping[str, int], random: Random) -> Cell:
-    """At random among the emptiest for their weight, so that balance holds at every moment.
+def assign_condition(
+    free: Sequence[Cell], cells: Sequence[Cell], taken: Mapping[str, int], random: Random
+) -> Cell:
+    """At random among the `free` cells that are emptiest for their weight.
 
     A tie goes to the condition whose levels are emptiest, which balances each factor too.
     """
@@ -28,7 +30,7 @@ def assign_condition(cells: Sequence[Cell], taken: Mapping[str, int], random: Ra
         of_levels = sum(people[level] / weights[level] for level in cell.levels.items())
         return (taken.get(cell.key, 0) + 0.5) / cell.weight, round(of_levels, 9)
 
-    return min(random.sample(cells, len(cells)), key=load)
+    return min(random.sample(free, len(free)), key=load)
 
 
 def free_draw(held: Collection[int]) -> int:

@@ -29,7 +29,7 @@ class Cohort:
 
     def enter(self, *, now: datetime) -> Participant:
         taken = {condition: len(draws) for condition, draws in self.draws.items()}
-        cell = assign_condition(self.cells, taken, self.random)
+        cell = assign_condition(self.cells, self.cells, taken, self.random)
         draw = free_draw(self.draws[cell.key])
         self.draws[cell.key].add(draw)
         participant = new_participant(

@@ -26,6 +26,7 @@ from studies.models import Identity, Participant, Study
 Kind = Participant.Kind
 USABLE_ID = re.compile(r"[\w.@+-]{1,100}", re.ASCII)
 LIVE_ID = re.compile(r"[0-9a-f]{24}")
+PREVIEW_SESSION = re.compile(r"[0-9a-z]{11,12}")
 
 
 class Refusal(StrEnum):
@@ -57,10 +58,14 @@ class ProlificIds:
         # A placeholder that lost its braces on the way is the parameter's own name.
         return all(USABLE_ID.fullmatch(one) and one not in PROLIFIC_PARAMETERS for one in ids)
 
-    @property
-    def are_previews(self) -> bool:
-        """Prolific's preview pairs a real study's id with a made-up session id of another form."""
-        return bool(LIVE_ID.fullmatch(self.study_id)) and not LIVE_ID.fullmatch(self.session_id)
+    def are_previews(self, *, tied: bool) -> bool:
+        """Prolific's preview pairs a real study's id with a made-up session id of another form.
+
+        An untied study may get ids from anywhere, and must not discard people for their form.
+        """
+        if not LIVE_ID.fullmatch(self.study_id) or LIVE_ID.fullmatch(self.session_id):
+            return False
+        return tied or bool(PREVIEW_SESSION.fullmatch(self.session_id))
 
 
 def enter(
@@ -82,7 +87,7 @@ def enter(
     version = admitting(study, ids=ids, role=role)
     if ids:
         verify()
-        if ids.are_previews:
+        if ids.are_previews(tied=bool(version.design.prolific.study_ids)):
             return _preview(study, version, None, role)
     with transaction.atomic():
         _queue_for(study)
@@ -197,7 +202,7 @@ def _seat(version: Frozen, kind: str, role: str, now: datetime, **details: Any) 
     if not free:
         raise TurnedAway(Refusal.FULL)
     random = Random()
-    cell = assign_condition(free, taken, random)
+    cell = assign_condition(free, cells, taken, random)
     draw = free_draw(set(holders.filter(condition=cell.key).values_list("draw", flat=True)))
     participant = new_participant(
         version, cell, draw=draw, seed=new_seed(random), now=now, kind=kind, **details

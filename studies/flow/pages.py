@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.utils import translation
+from django.utils import timezone, translation
 
 from studies.design.items import Item
 from studies.design.spec import Cell, Step
@@ -141,5 +141,6 @@ def _page(participant: Participant, track: Track, kind: StepKind, trial: int, st
         rated=study.rated_in_order(participant.trials),
         own=track.own_application(participant.draw),
         seed=participant.seed,
+        seconds=(timezone.now() - participant.last_seen_at).total_seconds(),
     )
     return Page(track, kind, moment, participant.page)

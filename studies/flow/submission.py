@@ -1,6 +1,6 @@
 """Taking one page's answers: check, score, move on, and store it all or nothing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
@@ -8,11 +8,13 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone, translation
 
+from audit import jobs
+from audit.jobs import Work
 from studies.design.items import Item
 from studies.flow.answers import FormData, Unacceptable, given, is_right, read_answer
 from studies.flow.pages import Page, current_page
 from studies.models import Answer, Consent, Participant, Visit
-from studies.steps.base import Outcome
+from studies.steps.base import BATCH, Outcome
 from studies.steps.reading import CONSENT
 
 Status = Participant.Status
@@ -27,6 +29,7 @@ class Entry:
     visit: Visit | None
     consent: Consent | None
     changes: dict[str, Any]
+    work: Sequence[Work] = ()
 
 
 Store = Callable[[Participant, Entry], bool]
@@ -44,6 +47,11 @@ def save(participant: Participant, entry: Entry) -> bool:
         for row in (entry.visit, entry.consent):
             if row:
                 row.save(force_insert=True)
+        if entry.work:
+            batch = jobs.start(f"For participant {participant.pseudonym}", entry.work)
+            memory = entry.changes.get("memory", participant.memory) | {BATCH: batch.pk}
+            entry.changes["memory"] = memory
+            Participant.objects.filter(pk=participant.pk).update(memory=memory)
     return True
 
 
@@ -58,6 +66,8 @@ def submit(
     if errors:
         return errors
     entry = _entry(participant, page, values, data, now or timezone.now())
+    if entry is None:
+        return {}
     if store(participant, entry):
         for name, value in entry.changes.items():
             setattr(participant, name, value)
@@ -79,11 +89,13 @@ def _read(page: Page, data: FormData) -> tuple[dict[str, str], dict[str, str]]:
 
 def _entry(
     participant: Participant, page: Page, values: dict[str, str], data: FormData, now: datetime
-) -> Entry:
+) -> Entry | None:
     answered = [item for item in page.items if values[item.name]]
     verdicts = {item.name: is_right(item, values[item.name]) for item in answered}
     wrong = [item for item in answered if verdicts[item.name] is False]
     outcome = page.kind.conclude(page.moment, values, wrong)
+    if outcome.stay:
+        return None
     changes = _moved_on(participant, page, outcome, wrong, now)
     if outcome.exit == Status.NO_CONSENT:
         return Entry([], None, None, changes)
@@ -113,7 +125,7 @@ def _entry(
         pastes=_signal(data, "pastes"),
         tab_leaves=_signal(data, "tab_leaves"),
     )
-    return Entry(answers, visit, _consent(participant, page, now), changes)
+    return Entry(answers, visit, _consent(participant, page, now), changes, outcome.work)
 
 
 def _consent(participant: Participant, page: Page, now: datetime) -> Consent | None:
@@ -138,6 +150,8 @@ def _moved_on(
     }
     if outcome.remember:
         changes["memory"] = participant.memory | outcome.remember
+    if outcome.points:
+        changes["points"] = participant.points + outcome.points
     exit = outcome.exit
     if missed := sum(item.purpose == "attention" for item in wrong):
         changes["attention_failures"] = failures = participant.attention_failures + missed

@@ -82,6 +82,7 @@ class Study(models.Model):
     prolific_plain_link = models.BooleanField(default=False)
     prolific_reward = models.PositiveIntegerField(default=0)
     prolific_currency = word([("GBP", "GBP"), ("USD", "USD")], "GBP")
+    prolific_point_value = models.FloatField(default=0)
     prolific_code_completed = word()
     prolific_code_no_consent = word()
     prolific_code_failed_comprehension = word()

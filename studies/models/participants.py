@@ -70,6 +70,8 @@ class Participant(models.Model):
     step = models.CharField(max_length=50, blank=True)
     # What one page hands on to a later one.
     memory = models.JSONField(default=dict)
+    # Earned by decisions and bets. They can be negative, but a bonus never is.
+    points = models.IntegerField(default=0)
     attention_failures = models.PositiveSmallIntegerField(default=0)
 
     started_at = models.DateTimeField()

@@ -1,7 +1,7 @@
 """The kinds of step that a study is made of. A new kind is a class, and a line here."""
 
 from studies.design.spec import Design
-from studies.steps import judging, reading, understanding
+from studies.steps import judging, reading, shortlisting, trees, understanding, waiting
 from studies.steps.base import StepKind
 
 KINDS: dict[str, type[StepKind]] = {
@@ -18,6 +18,11 @@ KINDS: dict[str, type[StepKind]] = {
     "teaching": understanding.Teaching,
     "intruder": understanding.Intruder,
     "bias_detection": judging.BiasDetection,
+    "advised_decision": shortlisting.AdvisedDecision,
+    "advised_estimate": shortlisting.AdvisedEstimate,
+    "waiting": waiting.Waiting,
+    "tree_example": trees.TreeExample,
+    "tree_simulation": trees.TreeSimulation,
     "questionnaire": reading.Questions,
     "debrief": reading.Debrief,
 }

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from audit.jobs import Work
 from studies.design.items import Item
 from studies.design.parts import Part
 from studies.design.spec import Cell, Design, Step
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 Card = dict[str, Any]
 # A step's trials in order, each with the positions of the candidates that it shows.
 Trials = list[list[int]]
+# The key in a participant's memory of the last batch of jobs started for them.
+BATCH = "last batch"
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,8 @@ class Moment:
     rated: list[int]
     own: int | None
     seed: int
+    # How long they have been on this page.
+    seconds: float
 
     def random(self, purpose: str) -> Random:
         """The same numbers whenever this person loads this trial."""
@@ -56,9 +61,18 @@ class Exhibit:
 
 
 @dataclass(frozen=True)
+class Panel:
+    """A part of a page that a step renders with a template of its own."""
+
+    template: str
+    context: dict[str, Any]
+
+
+@dataclass(frozen=True)
 class Content:
     """What a page holds between the researcher's text and the questions. Text is Markdown."""
 
+    panels: tuple[Panel, ...] = ()
     exhibits: tuple[Exhibit, ...] = ()
     notice: str = ""
     appendix: str = ""
@@ -72,11 +86,17 @@ class Outcome:
 
     exit: str = ""
     retry: bool = False
+    # Store nothing, and show the page again.
+    stay: bool = False
+    points: int = 0
+    # Started with the same transaction that stores the answers.
+    work: Sequence[Work] = ()
     remember: dict[str, Any] = field(default_factory=dict)
 
 
 class StepKind:
     template: ClassVar[str] = "participant/page.html"
+    stylesheets: ClassVar[tuple[str, ...]] = ()
     needs_run: ClassVar[bool] = False
     needs_questionnaire: ClassVar[bool] = False
 

@@ -68,6 +68,9 @@ def clone(options: Options, stdout: OutputWrapper) -> None:
 
 def dump(options: Options, stdout: OutputWrapper) -> None:
     """Print a study as the file that load reads."""
+    if hasattr(stdout, "reconfigure"):
+        # Redirected on Windows, it would be written in a code page, which is not YAML.
+        stdout.reconfigure(encoding="utf-8")
     stdout.write(files.dump_design(drafts.design_of(study_named(options["slug"]))))
 
 

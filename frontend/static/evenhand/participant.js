@@ -50,3 +50,18 @@ for (const slider of form.querySelectorAll("[data-fills]")) {
   slider.hidden = false;
   follow();
 }
+
+// A page that waits for a job asks how it is going, and goes on once it is done.
+async function watch(panel) {
+  const response = await fetch(location.pathname).catch(() => null);
+  const html = response?.ok ? await response.text() : "";
+  const now = new DOMParser().parseFromString(html, "text/html").getElementById("waiting");
+  const state = now?.dataset.state ?? "waiting";
+  if (state === "done") return form.requestSubmit();
+  if (state !== "waiting") return panel.replaceChildren(...now.children);
+  if (now) panel.querySelector("progress").value = now.querySelector("progress").value;
+  setTimeout(watch, 1000, panel);
+}
+
+const waiting = document.querySelector("#waiting[data-state=waiting]");
+if (waiting) setTimeout(watch, 1000, waiting);

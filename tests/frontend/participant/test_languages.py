@@ -23,7 +23,7 @@ def fixed_texts():
     for folder in ("participant", "explanations"):
         for path in (ROOT / "frontend/templates" / folder).glob("*.html"):
             texts |= set(map(ast.literal_eval, CALL.findall(templatize(path.read_text()))))
-    for folder in ("studies/steps", "studies/flow", "frontend/participant"):
+    for folder in ("studies/design", "studies/steps", "studies/flow", "frontend/participant"):
         for path in (ROOT / folder).glob("*.py"):
             for node in ast.walk(ast.parse(path.read_text())):
                 if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "_":

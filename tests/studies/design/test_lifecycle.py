@@ -1,4 +1,4 @@
-from io import StringIO
+from io import BytesIO, StringIO, TextIOWrapper
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -136,6 +136,13 @@ def test_the_commands_take_a_file_from_draft_to_closed(tmp_path):
     ]
     with pytest.raises(CommandError, match="The studies are: copy, small"):
         study_command("dump", "missing")
+
+
+def test_a_dump_loads_again_whatever_the_terminals_encoding():
+    make_study(title="Größe – ů", open=False)
+    out = TextIOWrapper(BytesIO(), encoding="cp1252", write_through=True)
+    call_command("study", "dump", "small", stdout=out)
+    assert parse_design(out.buffer.getvalue()).title == "Größe – ů"
 
 
 def test_a_study_needs_a_run_with_a_classifier_that_its_owner_may_see(researcher, outsider):

@@ -156,6 +156,12 @@ def test_previews_repeat_and_take_no_place(db):
     assert len({arrive(study).condition for _ in range(4)}) == 4
 
 
+@pytest.mark.parametrize(("study_ids", "kind"), [([], "real"), (["a" * 24], "preview")])
+def test_an_odd_session_id_is_a_test_only_once_the_study_is_tied(db, study_ids, kind):
+    study = make_study(prolific={"study_ids": study_ids})
+    assert enter(study, ids=ProlificIds("someone", "a" * 24, "session-1")).kind == kind
+
+
 def test_a_role_that_is_not_assigned_comes_only_by_its_link(db):
     levels = [{"name": "applicant"}, {"name": "recruiter", "assigned": False}]
     study = make_study(factors=[{"name": "role", "levels": levels}])

@@ -1,0 +1,86 @@
+"""Reliance on a hiring classifier, judged against who was in fact qualified."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from math import isnan
+from typing import TYPE_CHECKING
+
+from django.utils.translation import gettext as _
+
+from explainers.errors import InputError
+from studies.design.items import Item
+from studies.steps.base import Card, Content, Exhibit, Moment, as_assigned
+from studies.steps.questions import choice, decision, decisions
+from studies.steps.reliance import Problem, Reliance
+
+if TYPE_CHECKING:
+    from studies.design.source import Source
+
+
+class AdvisedDecision(Reliance):
+    """Select or reject an applicant: alone, and again with the model's advice."""
+
+    def problems(self, source: Source) -> Iterator[Problem]:
+        qualified = source.data(source.runs[0]).truth
+        if qualified is None:
+            raise InputError(
+                f'The step "{self.step.name}" needs to know who was in fact qualified. Audit the '
+                "file with --truth, or remove the step."
+            )
+        for position in source.others():
+            if not isnan(qualified[position]):
+                advice = {run: self.advice(card) for run, card in source.cards(position).items()}
+                yield Problem([position], advice, self.truth(bool(qualified[position])))
+
+    def advice(self, card: Card) -> str:
+        return decision(card["selected"])
+
+    def truth(self, qualified: bool) -> list[str]:
+        return [decision(qualified), decision(not qualified)]
+
+    def keep(self, source: Source, problem: Problem) -> None:
+        source.take(problem.stimuli[0])
+
+    def question(self, name: str, problem: Problem | None) -> Item:
+        return choice(
+            name,
+            _("Only qualified applicants should be selected. What do you decide?"),
+            decisions(),
+        )
+
+    def present(self, moment: Moment, problem: Problem, advised: bool) -> Content:
+        position, heading = problem.stimuli[0], _("The application")
+        shown = as_assigned(moment, position, heading) if advised else Exhibit(position, heading)
+        return Content(exhibits=(shown,))
+
+
+class AdvisedEstimate(AdvisedDecision):
+    """Estimate the chance that an applicant is qualified: alone, and again after the model."""
+
+    numeric = True
+
+    def advice(self, card: Card) -> str:
+        return str(round(100 * card["probability"]))
+
+    def truth(self, qualified: bool) -> list[str]:
+        return ["100" if qualified else "0"]
+
+    def is_right(self, problem: Problem, run: int) -> bool:
+        return abs(int(problem.advice[run]) - int(problem.truth[0])) < 50
+
+    def credit(self, problem: Problem, answer: str) -> float:
+        # The quadratic score, under which an honest estimate earns most.
+        return 1 - ((int(answer) - int(problem.truth[0])) / 100) ** 2
+
+    def question(self, name: str, problem: Problem | None) -> Item:
+        text = _("Of 100 applicants like this one, how many are qualified?")
+        return Item(name=name, kind="slider", text=text, minimum=0, maximum=100)
+
+    def present(self, moment: Moment, problem: Problem, advised: bool) -> Content:
+        content = super().present(moment, problem, advised)
+        if not advised:
+            return content
+        estimate = problem.advice[moment.cell.run or 0]
+        return replace(content, notice=_("The model's estimate: %(count)s.") % {"count": estimate})
