@@ -1,7 +1,16 @@
 """The kinds of step that a study is made of. A new kind is a class, and a line here."""
 
 from studies.design.spec import Design
-from studies.steps import judging, reading, shortlisting, trees, understanding, waiting
+from studies.steps import (
+    improving,
+    judging,
+    reading,
+    shortlisting,
+    trees,
+    triage,
+    understanding,
+    waiting,
+)
 from studies.steps.base import StepKind
 
 KINDS: dict[str, type[StepKind]] = {
@@ -20,7 +29,11 @@ KINDS: dict[str, type[StepKind]] = {
     "bias_detection": judging.BiasDetection,
     "advised_decision": shortlisting.AdvisedDecision,
     "advised_estimate": shortlisting.AdvisedEstimate,
+    "triage": triage.Triage,
+    "triage_prediction": triage.TriagePrediction,
+    "feedback": improving.GiveFeedback,
     "waiting": waiting.Waiting,
+    "retrained": improving.Retrained,
     "tree_example": trees.TreeExample,
     "tree_simulation": trees.TreeSimulation,
     "questionnaire": reading.Questions,
