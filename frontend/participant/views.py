@@ -74,6 +74,7 @@ def _page(current: Page, data: FormData, errors: dict[str, str]) -> dict[str, An
         "pages": str(len(current.track.pages) + 1),
         "trial": str(current.trial),
         "trials": str(current.kind.trials) if current.kind.trials > 1 else "",
+        "is_retry": current.attempt > 1,
         "notice": content.notice,
         "text": fragments.prose(current.text),
         "appendix": fragments.prose(content.appendix),

@@ -24,7 +24,9 @@ DEMONSTRATION = {
     "reference": "A demonstration. Record a real decision before you recruit anybody.",
 }
 # For a study with a case of its own: the function that gives an owner its runs by name.
-CASES: dict[str, str] = {}
+CASES: dict[str, str] = {
+    "triage": "audit.bundled.patients.install",
+}
 ANY_CASE = {
     "employer": "the company",
     "vacancy": "A company has advertised a vacancy, and has received many applications for it.",

@@ -1,0 +1,76 @@
+"""What a feedback step offers people to mark and correct, worked out at freezing."""
+
+from itertools import islice
+from typing import Any
+
+from audit.runs.retraining import workshop
+from studies.design.items import JOIN
+from studies.design.source import Source
+from studies.steps.base import shuffled
+
+
+def fields(source: Source, run: int) -> list[tuple[str, str]]:
+    read = source.shown(run).only(source.data(run).columns)
+    return [(column.name, source.candidates.reworded(column.label, "label")) for column in read]
+
+
+def examples_to_correct(source: Source, count: int) -> list[int]:
+    """Training examples to correct. Where the truth is known, every other one is mislabelled."""
+    data = source.data(source.runs[0])
+    taught = workshop(data)
+    free = shuffled([p for p in taught.seen.tolist() if p not in source.taken], source.random)
+    truth = taught.labels if data.truth is None else data.truth
+    wrong = (p for p in free if truth[p] == 1 and not taught.labels[p])
+    found = list(islice(source.candidates.showable(wrong), -(-count // 2)))
+    others = (p for p in free if p not in found and truth[p] == taught.labels[p])
+    found += islice(source.candidates.showable(others), count - len(found))
+    return [source.take(position) for position in shuffled(found, source.random)]
+
+
+def offers_for(source: Source, run: int, examples: list[int]) -> dict[str, Any]:
+    """All that people may mark, of the columns that may be shown, and which of it is the flaw."""
+    data, shown = source.data(run), source.shown(run)
+    taught, planted = workshop(data), source.planted_bias(run) or {}
+    truth = dict(enumerate([] if data.truth is None else data.truth.tolist()))
+    words = sorted(
+        (w["column"], w["text"].lower(), w["text"]) for w in data.section("patterns")["words"]
+    )
+    return {
+        "columns": [
+            _offer(name, label, name in planted.get("columns", ()) and name not in shown.texts)
+            for name, label in fields(source, run)
+        ],
+        "words": [
+            _offer([column, word], spelling, word in planted.get("words", ()))
+            for column, word, spelling in words
+            if column in shown and (column, word) in taught.words
+        ],
+        "groups": [
+            _offer(
+                [name, group],
+                f"{shown[name].label}: {group}",
+                {name: group} in planted.get("against", ()),
+            )
+            for name in data.groups
+            if name in shown
+            for group in data.groups[name].cat.categories
+        ],
+        "examples": [
+            {
+                "position": p,
+                "label": bool(taught.labels[p]),
+                "qualified": {1: True, 0: False}.get(truth.get(p, -1)),
+            }
+            for p in examples
+        ],
+    }
+
+
+def _offer(meaning: str | list[str], label: str, planted: bool) -> dict[str, Any]:
+    value = meaning if isinstance(meaning, str) else ":".join(meaning)
+    return {
+        "value": value.replace(JOIN, "/"),
+        "label": label,
+        "meaning": meaning,
+        "planted": planted,
+    }

@@ -1,0 +1,193 @@
+"""One free bed and several patients, whom a model ranks by urgency."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+from random import Random
+from typing import TYPE_CHECKING, Annotated, Any
+
+from django.utils.translation import gettext as _
+from pydantic import Field
+
+from explainers.errors import InputError
+from studies.design.items import Depth, Item
+from studies.design.parts import Part, about
+from studies.design.spec import Cell
+from studies.steps.base import Content, Moment, Panel, StepKind, Trials, shuffled
+from studies.steps.judging import EXPLANATION_SECONDS
+from studies.steps.questions import TrialCount, certainty, choice
+from studies.steps.reliance import SETS, Problem, Reliance
+
+if TYPE_CHECKING:
+    from studies.design.source import Source
+
+LETTERS = "ABCDEFGHIJ"
+PATIENT_SECONDS = 5
+MOST_PATIENTS = 1000
+MOST_DRAWS = 5000
+PatientCount = Annotated[int, Field(ge=2, le=len(LETTERS))]
+
+
+class Triage(Reliance):
+    """Who gets the one free bed? The advice is a ranking, explained as the condition says."""
+
+    stylesheets = ("evenhand/triage.css",)
+
+    class Settings(Reliance.Settings):
+        patients: PatientCount = about("How many patients wait for the bed.", 5)
+
+    def viewing_seconds(self, cell: Cell) -> float:
+        explained = cell.explanation != "none"
+        return PATIENT_SECONDS * self.settings.patients + EXPLANATION_SECONDS * explained
+
+    def problems(self, source: Source) -> Iterator[Problem]:
+        from audit.cards.rankings import ranked, true_merit
+
+        urgency = true_merit(source.candidates.first)
+        for ward in _wards(source, self.settings.patients):
+            ahead = [int((urgency[ward] > urgency[patient]).sum()) for patient in ward]
+            yield Problem(
+                stimuli=ward,
+                advice=_first_choices(source, ward),
+                truth=[LETTERS[place] for place in ranked(urgency, ward)],
+                detail={"more_urgent": ahead},
+            )
+
+    def keep(self, source: Source, problem: Problem) -> None:
+        problem.detail["patients"] = _taken(source, problem.stimuli)
+        problem.detail["rankings"] = {
+            str(run): _ranking(source, run, problem.stimuli) for run in source.runs
+        }
+
+    def distance(self, material: Any, stimuli: list[int], answer: str) -> int:
+        """How many patients were truly more urgent than the chosen one. Equals share a place."""
+        return self.problem(material, stimuli).detail["more_urgent"][LETTERS.index(answer)]
+
+    def question(self, name: str, problem: Problem | None) -> Item:
+        return _which(name, _("Who should get the bed?"), self.settings.patients)
+
+    def present(self, moment: Moment, problem: Problem, advised: bool) -> Content:
+        patients = _patients_panel(problem.detail["patients"])
+        if not advised:
+            return Content(panels=(patients,))
+        first, *others = problem.detail["rankings"][str(moment.cell.run)]
+        context = {
+            "first": first,
+            "others": others,
+            "explanation": moment.cell.explanation,
+            "own": moment.memory.get(self.own_name),
+        }
+        return Content(panels=(patients, Panel("participant/ranking.html", context)))
+
+
+class TriagePrediction(StepKind):
+    """Forward simulation: whom will the model rank first, among patients not seen before?"""
+
+    needs_run = True
+    stylesheets = Triage.stylesheets
+
+    class Settings(Part):
+        trials: TrialCount = about("How many rankings each person predicts.", 3)
+        patients: PatientCount = about("How many patients are in each.", 5)
+
+    @property
+    def trials(self) -> int:
+        return self.settings.trials
+
+    def viewing_seconds(self, cell: Cell) -> float:
+        return PATIENT_SECONDS * self.settings.patients
+
+    def prepare(self, source: Source) -> Any:
+        wards = list(islice(_wards(source, self.settings.patients), SETS * self.trials))
+        if len(wards) < self.trials:
+            raise InputError(
+                f'Too few unseen patients are left for the step "{self.step.name}". '
+                "Give it, or the steps before it, fewer trials or patients."
+            )
+        return [
+            {"ward": ward, "patients": _taken(source, ward), "first": _first_choices(source, ward)}
+            for ward in wards[: len(wards) - len(wards) % self.trials]
+        ]
+
+    def deal(self, material: Any, draw: int, random: Random) -> Trials:
+        start = draw * self.trials % len(material)
+        return [trial["ward"] for trial in shuffled(material[start : start + self.trials], random)]
+
+    @property
+    def own_items(self) -> list[Item]:
+        return self._questions([])
+
+    def show(self, moment: Moment) -> Content:
+        return Content(panels=(_patients_panel(self._trial(moment)["patients"]),))
+
+    def ask(self, moment: Moment) -> list[Item]:
+        return self._questions([self._trial(moment)["first"][str(moment.cell.run)]])
+
+    def _trial(self, moment: Moment) -> dict[str, Any]:
+        return next(trial for trial in moment.material if trial["ward"] == moment.stimuli)
+
+    def _questions(self, right: list[str]) -> list[Item]:
+        name, text = self.step.name, _("Whom will the model rank first?")
+        return [_which(name, text, self.settings.patients, right, "projection"), certainty(name)]
+
+
+def _wards(source: Source, size: int) -> Iterator[list[int]]:
+    """Groups of patients whom neither the model nor another step has seen. Nobody is in two.
+
+    In each, one patient is truly the most urgent, and one is the model's first.
+    """
+    from audit.cards.rankings import true_merit
+
+    candidates = source.candidates
+    unseen = (p for p in source.order if candidates.first.held_out[p] and p not in source.taken)
+    waiting = list(candidates.showable(islice(unseen, MOST_PATIENTS)))
+    measures = [true_merit(candidates.first), *candidates.probabilities.values()]
+    for _draw in range(MOST_DRAWS):
+        if len(waiting) < size:
+            return
+        ward = source.random.sample(waiting, size)
+        if all((values[ward] == values[ward].max()).sum() == 1 for values in measures):
+            waiting = [patient for patient in waiting if patient not in ward]
+            yield ward
+
+
+def _first_choices(source: Source, ward: list[int]) -> dict[int, str]:
+    scores = source.candidates.probabilities
+    return {run: LETTERS[scores[run][ward].argmax()] for run in source.runs}
+
+
+def _taken(source: Source, ward: list[int]) -> list[dict[str, Any]]:
+    """Each patient's details, with nothing of the model."""
+    cards = [source.cards(source.take(patient))[source.runs[0]] for patient in ward]
+    shown = ("label", "kind", "value")
+    return [
+        {"letter": letter, "fields": [{key: f[key] for key in shown} for f in card["fields"]]}
+        for letter, card in zip(LETTERS, cards, strict=False)
+    ]
+
+
+def _ranking(source: Source, run: int, ward: list[int]) -> list[dict[str, Any]]:
+    from audit.cards.rankings import compared, ranked
+
+    candidates = source.candidates
+    first, *rest = ranked(candidates.probabilities[run], ward)
+    pairs = compared(source.data(run), source.shown(run), ward[first], [ward[at] for at in rest])
+    return [
+        {"letter": LETTERS[first]},
+        *(
+            {"letter": LETTERS[at], **candidates.reworded(pair)}
+            for at, pair in zip(rest, pairs, strict=True)
+        ),
+    ]
+
+
+def _patients_panel(patients: list[dict[str, Any]]) -> Panel:
+    return Panel("participant/patients.html", {"patients": patients})
+
+
+def _which(
+    name: str, text: str, count: int, right: list[str] | None = None, depth: Depth = ""
+) -> Item:
+    options = {letter: _("Patient %(letter)s") % {"letter": letter} for letter in LETTERS[:count]}
+    return choice(name, text, options, right or (), depth)

@@ -1,0 +1,142 @@
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from audit import bundled as case
+from audit import jobs
+from audit.models import Batch, Run
+from audit.runs import retraining
+from audit.runs.feedback import Feedback
+from explainers.errors import InputError
+from frontend.results.sections import sections_of
+from studies import bundled
+from studies.analysis.dataset import load_dataset
+from studies.analysis.improvement import rounds_table
+from studies.analysis.sections import analyse
+from studies.flow.links import page_path
+from studies.flow.pages import current_page
+from studies.rehearsal.scenario import Scenario
+from studies.rehearsal.simulation import rehearse
+from tests.audit.factories import finished, make_run
+from tests.frontend.participant.test_browser import PHONE, assert_accessible, go_on
+from tests.studies.factories import arrive, form_for, walk
+
+PROXIES = ("career_gap", "district", "hours")
+WORDS = ("caribbean", "football", "netball", "rugby", "women")
+MENDED = Feedback(PROXIES, tuple(("cv", word) for word in WORDS))
+
+
+def proxy_run(owner, size):
+    runs = case.install(owner, size=size)
+    for unused in ("fair", "direct"):
+        jobs.cancel(runs[unused].batch)
+    return finished(runs["proxy"])
+
+
+@pytest.fixture
+def study(researcher):
+    return bundled.install("model-improvement", researcher, {"proxy": proxy_run(researcher, 600)})
+
+
+def work():
+    for batch in Batch.objects.filter(state="running"):
+        jobs.finish(batch)
+
+
+def test_each_kind_of_feedback_moves_the_model_as_it_should(researcher):
+    run = proxy_run(researcher, 1500)
+    original, mended = (retraining.outcome(run.pk, given) for given in (Feedback(), MENDED))
+    audited = retraining.open_run(run).summary["model"]
+    ratios = [row["impact_ratio"] for row in audited["groups"] if len(row["group"]) == 1]
+    assert original["accuracy"] == pytest.approx(audited["against_truth"]["accuracy"])
+    assert original["impact_ratio"] == pytest.approx(min(ratios))
+
+    assert [mended["reliance"][name] for name in PROXIES] == [0, 0, 0]
+    assert mended["accuracy"] > original["accuracy"]
+    assert original["impact_ratio"] < 0.65 < 0.8 < mended["impact_ratio"]
+    harmed = retraining.outcome(run.pk, Feedback(("education", "experience", "test_score")))
+    assert harmed["accuracy"] < original["accuracy"] - 0.03
+
+    data = retraining.open_run(run)
+    wronged = ((data.truth == 1) & ~data.recorded & ~data.held_out).nonzero()[0][:8].tolist()
+    more = (("ethnicity", "Black"), ("gender", "Woman"))
+    for given in (Feedback(relabelled=tuple(wronged)), Feedback(groups=more)):
+        assert retraining.outcome(run.pk, given)["impact_ratio"] > original["impact_ratio"]
+
+
+def test_only_a_model_that_was_trained_here_is_retrained(db):
+    run = make_run(size=60, train="boosting")
+    assert retraining.outcome(run.pk, Feedback(("sport",)))["reliance"]["sport"] == 0
+    run.classifier.details = {}
+    run.classifier.save()
+    with pytest.raises(InputError, match="not trained here"):
+        retraining.Workshop(retraining.open_run(Run.objects.get(pk=run.pk)))
+
+
+def test_the_analysis_measures_each_persons_rounds(study):
+    nothing = {
+        f"{step}_{part}": []
+        for step in ("first", "second")
+        for part in ("columns", "words", "groups")
+    }
+    finder = nothing | {"first_columns": ["district", "hours"], "second_columns": ["career_gap"]}
+    finder |= {"first_trust": "2", "first_result_trust": "5"}
+    ticker = nothing | {"first_columns": ["district", "education", "test_score"]}
+    for answers in (finder, ticker):
+        person = arrive(study)
+        for step in ("first_wait", "second_wait"):
+            walk(person, answers, until=step)
+            work()
+        assert walk(person, answers).status == "completed"
+    stored = len(list(Batch.objects.filter(label__startswith="For participant")))
+    table = rounds_table(load_dataset(study).analysed)
+    offers = study.revision.material["steps"]["first"][str(study.run_id)]
+    planted = sum(offer["planted"] for offer in (*offers["columns"], *offers["words"]))
+    assert stored == len(table) == 4
+    assert table.flaw_found.tolist() == [True, True, False, False]
+    assert (table.flaw_marked * planted).tolist() == pytest.approx([2, 3, 1, 1])
+    assert table.trust_change[0] == 3
+    assert table.accuracy[1] > table.accuracy[3]
+
+    rehearse(study, Scenario(12))
+    analysis = analyse(load_dataset(study, simulated=True))
+    json.dumps(analysis, allow_nan=False)
+    assert [found["step"] for found in analysis["improvement"]] == ["first", "second"]
+    [section] = [s for s in sections_of(analysis) if s.anchor == "improvement"]
+    assert "Found the flaw" in "".join(map(str, section.blocks))
+
+
+def test_when_retraining_fails_people_go_on_and_are_not_asked_about_it(study):
+    person = walk(arrive(study), until="first_wait")
+    jobs.cancel(Batch.objects.get(state="running"))
+    result = current_page(walk(person, until="first_result"))
+    assert (result.items, result.content.panels) == ([], ())
+    assert "not ready" in result.content.notice
+
+
+def test_every_condition_in_a_browser(study, page):
+    page.set_viewport_size(PHONE)
+    conditions = set()
+    for number in range(6):
+        person = arrive(study)
+        conditions.add(person.condition)
+        page.goto(page_path(walk(person, until="first")))
+        while current := current_page(person):
+            if current.step.kind == "retrained":
+                expect(page.get_by_text("Right decisions on new applicants")).to_be_visible()
+            if not number and current.step.name in ("first", "first_result"):
+                assert_accessible(page)
+            assert "planted" not in page.content()
+            ticks = [
+                f"[name={name}][value='{value if isinstance(value, str) else value[0]}']"
+                for name, value in form_for(current).items()
+                if name not in ("page", "flaw_in_words")
+            ]
+            page.evaluate("ticks => ticks.forEach(t => document.querySelector(t).click())", ticks)
+            go_on(page)
+            work()
+            page.reload()
+            person.refresh_from_db()
+        assert person.status == "completed"
+    assert len(conditions) == 6

@@ -1,0 +1,136 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+
+from audit import runs
+from audit.bundled import patients
+from audit.intake.settings import parse_settings, read_schema_file
+from explainers.errors import InputError
+from studies import bundled
+from studies.design.drafts import load_study
+from studies.design.freezing import open_study
+from studies.flow.links import page_path
+from studies.flow.pages import current_page
+from studies.flow.submission import submit
+from studies.models import Participant
+from studies.steps.triage import LETTERS
+from tests.audit.factories import finished
+from tests.studies.factories import ETHICS, arrive, form_for, walk
+from tests.support import public_data
+
+
+def triage(run, bed=None, **overrides):
+    design = bundled.template("triage") | {"run": run.pk, "ethics": ETHICS} | overrides
+    steps = {step["name"]: step for step in design["steps"]}
+    steps["bed"]["settings"] |= bed or {}
+    steps["predict"]["settings"] = {"trials": 1}
+    study = load_study(design, owner=None)
+    open_study(study)
+    return study
+
+
+def generated(size):
+    return finished(patients.install(None, size)["triage"])
+
+
+def problems_of(study):
+    study.refresh_from_db()
+    return study.revision.material["steps"]["bed"]
+
+
+def check_against_the_model(study, run, level):
+    """Every ranking is the model's own, is right in 8 of 10, and is explained truly."""
+    data = runs.open_run(run)
+    levels = data.frame[level].astype(int).to_numpy()
+
+    def score(rows):
+        return data.model.predict_proba(rows)[:, 1]
+
+    scores, edited, leaders, rankings = score(data.frame), [], [], 0
+    for problems in problems_of(study):
+        right = 0
+        for problem in problems:
+            ward = np.array(problem["stimuli"])
+            first, *others = problem["detail"]["rankings"][str(run.pk)]
+            order = ward[[LETTERS.index(place["letter"]) for place in (first, *others)]]
+            assert (np.diff(scores[order]) <= 1e-12).all()
+            assert problem["advice"] == {str(run.pk): first["letter"]}
+            assert problem["truth"][0] == LETTERS[levels[ward].argmin()]
+            assert (levels[ward] == levels[ward].min()).sum() == 1
+            assert data.held_out[ward].all()
+            right += levels[order[0]] == levels[ward].min()
+            rankings += len(others)
+            for patient, other in zip(order[1:], others, strict=True):
+                assert all(bar["value"] != bar["rival"]["value"] for bar in other["bars"])
+                assert any(bar["side"] == "for" for bar in other["bars"])
+                if changes := {change["name"]: change["raw"] for change in other["changes"]}:
+                    edited.append(dict(data.frame.iloc[patient]) | changes)
+                    leaders.append(order[0])
+        assert (right, len(problems)) == (8, 10)
+    assert (score(pd.DataFrame(edited)) > scores[leaders]).all()
+    assert len(edited) > 0.8 * rankings
+
+
+def test_trials_hold_the_models_own_advice_and_true_explanations(db, client):
+    run = generated(600)
+    study = triage(run)
+    check_against_the_model(study, run, "level")
+    assert patients.install(None)["triage"] == run
+    wards = [p["stimuli"] for problems in problems_of(study) for p in problems]
+    wards += [trial["ward"] for trial in study.revision.material["steps"]["predict"]]
+    assert len(set(np.concatenate(wards))) == 5 * len(wards)
+
+    person = walk(arrive(study), until="bed")
+    page = current_page(person)
+    levels = runs.open_run(run).frame["level"].astype(int)[page.moment.stimuli].tolist()
+    distances = [page.kind.distance(page.moment.material, page.moment.stimuli, x) for x in "ABCDE"]
+    assert distances == [sorted(levels).index(level) for level in levels]
+    assert "ranking" not in client.get(page_path(person)).text
+    submit(person, form_for(page))
+    assert "most urgent, in the model" in client.get(page_path(person)).text
+
+    with pytest.raises(InputError, match="needs 32 trials with right advice"):
+        triage(run, {"trials": 40, "patients": 10}, slug="too-many")
+
+
+def test_the_study_runs_on_real_patients(db):
+    schema = Path(patients.__file__).with_name("ktas.yaml").read_bytes()
+    settings = parse_settings(read_schema_file(schema))
+    content = public_data("ktas.csv").read_bytes()
+    run = finished(runs.audit_file(name="ktas.csv", content=content, settings=settings))
+    with pytest.raises(InputError, match="may be real people"):
+        triage(run, slug="unconfirmed")
+    study = triage(run, stimuli={"fields": runs.open_run(run).schema.names, "confirmed": True})
+    check_against_the_model(study, run, "KTAS_expert")
+    assert walk(arrive(study)).status == "completed"
+
+
+def test_each_condition_is_finished_in_a_browser(page):
+    study = triage(generated(400), {"trials": 2, "right_share": 0.5})
+    page.set_viewport_size({"width": 360, "height": 740})
+    seen = {}
+    for number in range(3):
+        page.goto(f"/s/triage/?PROLIFIC_PID=nurse{number}&STUDY_ID=any&SESSION_ID=s{number}")
+        person = Participant.objects.get(identity__prolific_pid=f"nurse{number}")
+        while current := current_page(person):
+            if (current.step.name, current.trial, current.moment.stage) == ("bed", 1, 2):
+                summaries = page.locator(".ranking summary").all_inner_texts()
+                seen[current.cell.explanation] = [text.split()[0] for text in summaries]
+                assert Axe().run(page).violations_count == 0
+                assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+            for item in current.items:
+                if item.values and item.purpose != "consent":
+                    choice = f"[name={item.name}][value='{item.correct or item.values[0]}']"
+                    page.eval_on_selector(choice, "input => input.click()")
+            with page.expect_navigation():
+                page.locator("[type=submit]").first.click()
+            person.refresh_from_db()
+        assert "no clinical tool" in page.inner_text("main")
+        assert (
+            person.answers.filter(item__in=["bed_own", "bed", "predict"], correct=True).count() == 5
+        )
+    assert seen == {"none": [], "counterfactual": ["What"] * 4, "relevance": ["Why"] * 4}
+    assert study.participants.filter(status="completed").count() == 3
