@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import Pipeline
 
 SUREST = 1e-9
 
@@ -19,25 +21,25 @@ def log_odds(probabilities: Any) -> np.ndarray:
 
 
 class GroupReader(TransformerMixin, BaseEstimator):
-    """From protected columns as the file has them to one 0/1 column a group.
+    """From one protected column, as the file has it, to a 0/1 mark for each of its groups.
 
-    `groups` has a rule a column for each group: a list of values, or a number's band as a dict
-    with `from` and `below`. Someone in none of the groups gets only zeros.
+    A group's rule is a list of values, or a number's band as a dict with `from` and `below`.
     """
 
-    def __init__(self, groups: list[dict[str, Any]]) -> None:
-        self.groups = groups
+    def __init__(self, rules: list[Any]) -> None:
+        self.rules = rules
 
     def fit(self, rows: pd.DataFrame, labels: Any = None) -> Self:
-        self.count_ = len(self.groups)
+        self.n_features_in_ = 1
         return self
 
     def transform(self, rows: pd.DataFrame) -> np.ndarray:
-        members = [
-            np.all([_follows(rows[name], rule) for name, rule in group.items()], axis=0)
-            for group in self.groups
-        ]
-        return np.column_stack(members).astype(float)
+        return np.column_stack([_follows(rows.iloc[:, 0], r) for r in self.rules]).astype(float)
+
+
+def in_groups(marks: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """Who is in which intersection. `members` has a row a mark, and a column an intersection."""
+    return marks @ members == members.sum(0)
 
 
 def _follows(values: pd.Series, rule: Any) -> np.ndarray:
@@ -78,12 +80,27 @@ class Blend(_Assembled):
 
 
 class GroupCutoffs(_Assembled):
-    """A cut-off for each group, as a shift of its log-odds. The first features mark the group."""
+    """A cut-off for each group, as a shift of its log-odds. The first features are the marks."""
 
-    def __init__(self, model: Any, shifts: list[float]) -> None:
+    def __init__(self, model: Any, members: np.ndarray, shifts: np.ndarray) -> None:
         self.model = model
+        self.members = members
         self.shifts = shifts
 
     def decision_function(self, features: np.ndarray) -> np.ndarray:
-        groups, others = np.hsplit(features, [len(self.shifts)])
-        return log_odds(self.model.predict_proba(others)[:, 1]) + groups @ np.array(self.shifts)
+        marks, others = np.hsplit(features, [len(self.members)])
+        shift = in_groups(marks, self.members) @ self.shifts
+        return log_odds(self.model.predict_proba(others)[:, 1]) + shift
+
+
+def simplified(model: Pipeline, rows: pd.DataFrame) -> Pipeline:
+    """The same model as a plain logistic one, if it is one: that is explained exactly, and fast."""
+    features, rest = model[0].transform(rows), model[1:]
+    width = features.shape[1]
+    origin, *along = log_odds(rest.predict_proba(np.eye(width + 1, width, -1))[:, 1])
+    linear = LogisticRegression()
+    linear.classes_, linear.n_features_in_ = model.classes_, width
+    linear.coef_, linear.intercept_ = np.array([along]) - origin, np.array([origin])
+    if np.allclose(linear.predict_proba(features), rest.predict_proba(features), 0, 1e-7):
+        return Pipeline([model.steps[0], ("classify", linear)])
+    return model

@@ -13,7 +13,14 @@ from sklearn.compose import ColumnTransformer
 from sklearn.dummy import DummyClassifier
 from sklearn.pipeline import Pipeline
 
-from audit.fairness.estimators import Blend, GroupCutoffs, GroupReader, log_odds
+from audit.fairness.estimators import (
+    Blend,
+    GroupCutoffs,
+    GroupReader,
+    in_groups,
+    log_odds,
+    simplified,
+)
 from audit.fairness.groups import Table
 from audit.fairness.impact import is_small
 from explainers.errors import InputError
@@ -22,24 +29,41 @@ from explainers.errors import InputError
 ROUNDS = 12
 
 
-def group_reader(
-    table: Table, groups: pd.DataFrame, frame: pd.DataFrame, labels: np.ndarray
-) -> GroupReader:
-    """A reader of the table's groups that are large enough, and have both outcomes, to learn from.
+@dataclass(frozen=True)
+class Groups:
+    """The groups to even out. `members` has a row for each reader's each mark, a column a group."""
 
-    `groups` has the protected columns as groups, and `frame` has them as in the file.
-    """
-    n, hits = table.count(), table.count(labels)
-    usable = np.flatnonzero(~is_small(n) & (hits > 0) & (hits < n))
-    if len(usable) < 2:
-        raise InputError(
-            "Alternatives need two groups that each hold 2% of the candidates, some of them "
-            "selected and some not. Choose another protected column."
-        )
-    rules = {name: _rules(groups[name], frame[name]) for name in table.columns}
-    return GroupReader(
-        [{name: rules[name][value] for name, value in table.groups[at].items()} for at in usable]
-    )
+    readers: dict[str, GroupReader]
+    members: np.ndarray
+
+    @classmethod
+    def of(
+        cls, table: Table, groups: pd.DataFrame, frame: pd.DataFrame, labels: np.ndarray
+    ) -> "Groups":
+        """Those of the table that are large enough, and have both outcomes, to learn from.
+
+        `groups` has the protected columns as groups, and `frame` has them as in the file.
+        """
+        n, hits = table.count(), table.count(labels)
+        usable = [table.groups[at] for at in np.flatnonzero(~is_small(n) & (hits > 0) & (hits < n))]
+        if len(usable) < 2:
+            raise InputError(
+                "It needs two groups that each hold 2% of the candidates, some of them with a "
+                "favourable outcome and some not. Choose another protected column."
+            )
+        readers, members = {}, []
+        for name in table.columns:
+            rules = _rules(groups[name], frame[name])
+            values = sorted({group[name] for group in usable})
+            readers[name] = GroupReader([rules[value] for value in values])
+            members += [[group[name] == value for group in usable] for value in values]
+        return cls(readers, np.array(members, float))
+
+    def codes(self, rows: pd.DataFrame) -> np.ndarray:
+        """Each person's group, or -1 for none of them."""
+        marks = np.hstack([reader.transform(rows[[name]]) for name, reader in self.readers.items()])
+        inside = in_groups(marks, self.members)
+        return np.where(inside.any(1), inside.argmax(1), -1)
 
 
 def _rules(groups: pd.Series, values: pd.Series) -> dict[str, Any]:
@@ -59,7 +83,7 @@ class Training:
 
     encoder: ColumnTransformer
     estimator: Any
-    reader: GroupReader
+    groups: Groups
     rows: pd.DataFrame
     labels: np.ndarray
     share: float
@@ -70,7 +94,7 @@ class Training:
         return self._finished(self._encoder(), clone(self.estimator))
 
     def correlation_remover(self, strength: float) -> tuple[Pipeline, float]:
-        marks = list(range(len(self.reader.groups)))
+        marks = list(range(len(self.groups.members)))
         remover = CorrelationRemover(sensitive_feature_ids=marks, alpha=strength)
         return self._finished(self._encoder(groups=True), remover, clone(self.estimator))
 
@@ -85,7 +109,7 @@ class Training:
             DemographicParity(difference_bound=bound),
             objective=ErrorRate(costs={"fp": cut, "fn": 1 - cut}),
             max_iter=ROUNDS,
-        ).fit(features, self.labels.astype(int), sensitive_features=self._codes())
+        ).fit(features, self.labels.astype(int), sensitive_features=self.groups.codes(self.rows))
         drawn = [
             at
             for at, weight in search.weights_.items()
@@ -98,7 +122,7 @@ class Training:
 
     def threshold_optimizer(self) -> tuple[Pipeline, float]:
         """One cut-off a group, which selects as many of it as fairlearn's lottery does."""
-        features, codes = self._encoder().fit_transform(self._rows()), self._codes()
+        features, codes = self._encoder().fit_transform(self._rows()), self.groups.codes(self.rows)
         model = clone(self.estimator).fit(features, self.labels)
         features, labels, codes = features[codes >= 0], self.labels[codes >= 0], codes[codes >= 0]
         lotteries = [
@@ -112,18 +136,17 @@ class Training:
         threshold = _cut(scores, chosen.mean())
         shifts = [
             float(log_odds(threshold) - log_odds(_cut(scores[own], chosen[own].mean())))
-            for own in (codes == group for group in range(len(self.reader.groups)))
+            for own in (codes == group for group in range(codes.max() + 1))
         ]
-        pipeline, _ = self._finished(self._encoder(groups=True), GroupCutoffs(model, shifts))
+        cutoffs = GroupCutoffs(model, self.groups.members, np.array(shifts))
+        pipeline, _ = self._finished(self._encoder(groups=True), cutoffs)
         return pipeline, threshold
 
     def _encoder(self, *, groups: bool = False) -> ColumnTransformer:
-        marks = [("groups", self.reader, self._protected())] if groups else []
+        readers = self.groups.readers.items() if groups else ()
+        marks = [(f"marks{at}", reader, [name]) for at, (name, reader) in enumerate(readers)]
         steps = [*marks, *self.encoder.transformers]
         return clone(ColumnTransformer(steps, sparse_threshold=0))
-
-    def _protected(self) -> list[str]:
-        return list(self.reader.groups[0])
 
     def _rows(self, encoder: ColumnTransformer | None = None) -> pd.DataFrame:
         """Only the columns that are read, since a model is taken to read all that it is given."""
@@ -131,14 +154,10 @@ class Training:
         read = {name for _, _, names in steps for name in np.atleast_1d(names).tolist()}
         return self.rows[[name for name in self.rows.columns if name in read]]
 
-    def _codes(self) -> np.ndarray:
-        marks = self.reader.transform(self.rows)
-        return np.where(marks.any(1), marks.argmax(1), -1)
-
     def _finished(self, encoder: ColumnTransformer, *steps: Any) -> tuple[Pipeline, float]:
         named = [(type(step).__name__.lower(), step) for step in (encoder, *steps)]
         rows = self._rows(encoder)
-        model = Pipeline(named).fit(rows, self.labels)
+        model = simplified(Pipeline(named).fit(rows, self.labels), rows)
         return model, _cut(model.predict_proba(rows)[:, 1], self.share)
 
 

@@ -10,7 +10,7 @@ from audit.fairness.bins import sample
 from audit.fairness.groups import Table, tables_of
 from audit.fairness.impact import Judge
 from audit.fairness.inference import share
-from audit.fairness.mitigation import Training, group_reader
+from audit.fairness.mitigation import Groups, Training
 from audit.frames import load_frame
 from audit.intake.settings import Family
 from audit.models import Classifier
@@ -88,7 +88,7 @@ def _training(
         labels, usable = truth == 1, usable & ~np.isnan(truth)
     rows = sample(np.flatnonzero(usable), MOST_ROWS, seed)
     frame, labels = data.frame.iloc[rows], labels[rows]
-    reader = group_reader(table.among(rows), data.groups.iloc[rows], frame, labels)
+    groups = Groups.of(table.among(rows), data.groups.iloc[rows], frame, labels)
     schema = data.schema.only(set(data.columns) - set(recipe.without))
     schema = schema.only(training.trainable_columns(frame, schema, data.case.kept_out))
     # Boosting's own encoder lets blanks through, and fairlearn takes none.
@@ -98,7 +98,7 @@ def _training(
             step.set_params(max_features=MOST_WORDS, stop_words=recipe.without_words or None)
     estimator = training.new_pipeline(schema, family, seed)[-1]
     selected = float(np.asarray(data.selected)[rows].mean())
-    return Training(encoder, estimator, reader, frame, labels, selected, seed)
+    return Training(encoder, estimator, groups, frame, labels, selected, seed)
 
 
 def _measured(data: RunData, table: Table, rows: np.ndarray, selected: np.ndarray) -> dict:

@@ -14,6 +14,7 @@ from frontend.charts.chart import Chart
 FOUR_FIFTHS = 0.8
 MARK = "The four-fifths mark"
 MOST_ROWS = 24
+ROWS_IN_ALL = 200
 MOST_LINES = 6
 FEWEST_IN_A_BAND = 10
 TONES = {"adverse": "bad", "inconclusive": "caution", "within": "good"}
@@ -51,10 +52,11 @@ def group_tables(
 
     `judged` gives the part of a row that holds its count and verdict.
     """
-    tables = []
-    for columns, members in by_table(rows).items():
+    tables, grouped = [], by_table(rows)
+    for columns, members in grouped.items():
+        most = MOST_ROWS if len(columns) == 1 else min(MOST_ROWS, ROWS_IN_ALL // len(grouped))
         ranked = sorted(members, key=lambda r: (not judged(r).get("significant"), -judged(r)["n"]))
-        kept = {id(row) for row in ranked[:MOST_ROWS]}
+        kept = {id(row) for row in ranked[:most]}
         tables.append(
             {
                 "columns": columns,

@@ -5,7 +5,7 @@ from sklearn.compose import ColumnTransformer
 from sklearn.linear_model import LogisticRegression
 
 from audit.fairness.groups import tables_of
-from audit.fairness.mitigation import Training, group_reader
+from audit.fairness.mitigation import Groups, Training
 from explainers.errors import InputError
 
 
@@ -19,16 +19,19 @@ def people(seed, size=2000):
     return frame, skill - (age >= 40) + random.normal(0, 0.5, size) > 0.5
 
 
-def reader(frame, labels):
+def groups_in(frame, labels):
     groups = pd.DataFrame({"age": np.where(frame["age"] >= 40, "older", "younger")})
-    return group_reader(tables_of(groups)[0], groups, frame, labels)
+    return Groups.of(tables_of(groups)[0], groups, frame, labels)
 
 
 def impact_on_new_people(method, **options):
     frame, labels = people(0)
     encoder = ColumnTransformer([("numbers", "passthrough", ["skill", "club"])])
-    training = Training(encoder, LogisticRegression(), reader(frame, labels), frame, labels, 0.2, 0)
+    training = Training(
+        encoder, LogisticRegression(), groups_in(frame, labels), frame, labels, 0.2, 0
+    )
     model, threshold = getattr(training, method)(**options)
+    assert isinstance(model[-1], LogisticRegression)  # So it is explained exactly.
     new, _ = people(1, 20_000)
     selected = model.predict_proba(new[model.feature_names_in_])[:, 1] >= threshold
     ratio = selected[new["age"] >= 40].mean() / selected[new["age"] < 40].mean()
@@ -57,11 +60,11 @@ def test_each_mitigation_closes_the_gap_and_still_selects_people(method, options
 
 
 def test_groups_are_read_from_the_files_own_values():
-    marks = reader(*people(0)).transform(pd.DataFrame({"age": [18, 39, 40, 75, None]}))
-    assert marks.tolist() == [[0, 1], [0, 1], [1, 0], [1, 0], [0, 0]]
+    codes = groups_in(*people(0)).codes(pd.DataFrame({"age": [18, 39, 40, 75, None]}))
+    assert codes.tolist() == [1, 1, 0, 0, -1]
 
 
 def test_a_group_in_which_nobody_was_selected_cannot_be_learned_from():
     frame, labels = people(0)
     with pytest.raises(InputError, match="two groups"):
-        reader(frame, labels & (frame["age"] < 40).to_numpy())
+        groups_in(frame, labels & (frame["age"] < 40).to_numpy())
