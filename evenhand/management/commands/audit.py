@@ -58,7 +58,9 @@ class Command(EvenhandCommand):
     def _report(self, run: Run, out: Path, written: list[str]) -> None:
         for warning in run.case.warnings:
             self.stderr.write(f"Warning: {warning['message']}", style_func=str)
-        self.stdout.write(f"Audited {run.case.candidates:,} of {run.case.rows:,} rows.")
+        self.stdout.write(
+            f"Run {run.pk} audited {run.case.candidates:,} of {run.case.rows:,} rows."
+        )
         for finding in findings(run)[:5]:
             self.stdout.write(f"- {finding['title']}")
         self.stdout.write(f"Wrote {', '.join(written)} to {out}.")
