@@ -51,7 +51,11 @@ def _classifier(case: Case, key: str) -> Classifier:
         origin=Classifier.Origin.BUNDLED,
         threshold=threshold,
         held_out=held_out(case.candidates),
-        details={"slug": key, "planted_bias": recipe.planted_bias()},
+        details={
+            "slug": key,
+            "learned_from": "truth" if recipe.target == job.TRUTH else "record",
+            "planted_bias": recipe.planted_bias(),
+        },
     )
 
 

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from audit.jobs import Work
-from audit.models import Classifier
 from audit.runs import scorecard_results as results
 from audit.runs.data import RunData, open_run
 from audit.runs.fairness_results import PROXIES
+from audit.runs.retraining import is_retrainable
 from audit.runs.scorecard_similarity import result_section
 from explainers.quality.bench import Bench
 from explainers.quality.scorecard import BASELINE_SAMPLE, SAMPLE, Scorecard, joined
@@ -72,7 +72,6 @@ def _on_sample(data: RunData, similarity: Similarity, size: int) -> Scorecard:
 
 
 def _bench(data: RunData, similarity: Similarity) -> Bench:
-    assert data.classifier is not None
     proxies = (data.section(PROXIES) or {}).get("proxies", [])
     return Bench(
         data.explainer,
@@ -80,6 +79,6 @@ def _bench(data: RunData, similarity: Similarity) -> Bench:
         groups=data.groups,
         proxies=[proxy["column"] for proxy in proxies],
         job_relevant=data.settings.job_relevant,
-        retrainable=data.can_refit or data.classifier.origin == Classifier.Origin.BUNDLED,
+        retrainable=is_retrainable(data),
         probabilities=data.probabilities,
     )

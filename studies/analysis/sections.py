@@ -11,8 +11,11 @@ from studies.analysis import checks, items, scales
 from studies.analysis.advice import advice
 from studies.analysis.dataset import Dataset
 from studies.analysis.hypotheses import planned_results
+from studies.analysis.improvement import improvement
+from studies.analysis.outcomes import RATING
 from studies.analysis.participation import participation
 from studies.analysis.perception import Perception
+from studies.analysis.reliance import reliance
 from studies.analysis.tasks import tasks
 from studies.analysis.trials import trial_models
 from studies.analysis.verdicts import key_findings
@@ -22,7 +25,9 @@ from studies.statistics.undefined import Result
 
 
 def perceived_against_measured(data: Dataset) -> Result | None:
-    """None for a study that shows no classifier."""
+    """None unless people rate a classifier's decisions, and a factor says whose they are."""
+    if not any(step.kind == RATING for step in data.design.steps):
+        return None
     found = Perception(data.analysed).results()
     if not found["classifiers"]:
         return None
@@ -36,7 +41,9 @@ SECTIONS: dict[str, Callable[[Dataset], Any]] = {
     "demographics": checks.demographics,
     "scales": scales.scales,
     "scores": scales.scores,
+    "reliance": reliance,
     "tasks": tasks,
+    "improvement": improvement,
     "trial_models": trial_models,
     "items": items.single_items,
     "open_answers": items.written_answers,

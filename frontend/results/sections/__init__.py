@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from frontend.results.blocks import Block
-from frontend.results.sections import answers, participants, planned, scales
+from frontend.results.sections import answers, improvement, participants, planned, reliance, scales
 from studies.statistics.undefined import Result
 
 
@@ -22,6 +22,8 @@ LAYOUT: list[tuple[str, str, bool, Callable[[Result], Iterable[Block]]]] = [
     ("flow", "Participant flow", False, participants.flow),
     ("checks", "Checks", False, participants.checks),
     ("people", "Who took part", False, participants.demographics),
+    ("improvement", "Improving the model", True, improvement.rounds),
+    ("reliance", "Reliance on the advice", True, reliance.reliance),
     ("scales", "Scales and scores", True, scales.scales),
     ("tasks", "Accuracy and time", True, answers.tasks),
     ("trials", "Trial by trial", True, answers.trial_models),

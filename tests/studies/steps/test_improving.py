@@ -36,7 +36,7 @@ def proxy_run(owner, size):
 
 @pytest.fixture
 def study(researcher):
-    return bundled.install("model-improvement", researcher, {"proxy": proxy_run(researcher, 600)})
+    return bundled.install("model-improvement", researcher, {"proxy": proxy_run(researcher, 400)})
 
 
 def work():
@@ -134,9 +134,9 @@ def test_every_condition_in_a_browser(study, page):
                 if name not in ("page", "flaw_in_words")
             ]
             page.evaluate("ticks => ticks.forEach(t => document.querySelector(t).click())", ticks)
+            if current.step.kind == "waiting":
+                work()
             go_on(page)
-            work()
-            page.reload()
             person.refresh_from_db()
         assert person.status == "completed"
     assert len(conditions) == 6

@@ -1,0 +1,54 @@
+"""People's feedback on a run's model, and what retraining on it gave. Reading needs no model."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from audit.files import load_bytes, save_bytes, sha256, strict_json
+from audit.models import Run
+
+
+@dataclass(frozen=True)
+class Feedback:
+    """What the model should not use, whose label is to be reversed, and whom it should see more.
+
+    `words` are (column, word), and `groups` are (protected column, group).
+    """
+
+    columns: tuple[str, ...] = ()
+    words: tuple[tuple[str, str], ...] = ()
+    relabelled: tuple[int, ...] = ()
+    groups: tuple[tuple[str, str], ...] = ()
+
+    @classmethod
+    def from_json(cls, parts: Mapping[str, Any]) -> "Feedback":
+        def ordered(entries: Any) -> tuple[Any, ...]:
+            return tuple(sorted({tuple(e) if isinstance(e, list) else e for e in entries}))
+
+        return cls(**{name: ordered(entries) for name, entries in parts.items()})
+
+    def __or__(self, other: "Feedback") -> "Feedback":
+        theirs = asdict(other)
+        return self.from_json({name: (*ours, *theirs[name]) for name, ours in asdict(self).items()})
+
+    @property
+    def key(self) -> str:
+        """The same for the same feedback, whoever gave it."""
+        parts = {name: sorted(part) for name, part in asdict(self).items()}
+        return sha256(strict_json(parts).encode())[:32]
+
+
+def stored_outcome(run: Run, feedback: Feedback) -> dict[str, Any] | None:
+    try:
+        return json.loads(load_bytes(_path(run, feedback)))
+    except FileNotFoundError:
+        return None
+
+
+def store_outcome(run: Run, feedback: Feedback, outcome: dict[str, Any]) -> None:
+    save_bytes(_path(run, feedback), strict_json(outcome).encode())
+
+
+def _path(run: Run, feedback: Feedback) -> str:
+    return f"{run.folder}/retrained/{feedback.key}.json"

@@ -1,0 +1,49 @@
+"""What people's feedback did to the model."""
+
+from collections.abc import Iterator
+
+from frontend import charts
+from frontend.results.blocks import Block, Group, Table, Text, share_text
+from frontend.templatetags.figures import interval, number
+from studies.analysis.improvement import MEASURES
+from studies.statistics.undefined import Result
+
+CHARTED = ("impact_ratio", "accuracy", "explanations", "trust_change")
+TABULATED = ("flaw_marked", "trust_before", "trust_after")
+
+
+def rounds(analysis: Result) -> Iterator[Block]:
+    if analysis["improvement"]:
+        yield Text(
+            "Each person's model is retrained on all their feedback so far, selects as many as the "
+            "original, and is compared with it on held-out candidates. The flaw counts as found "
+            "when most of the fields and words that a person marked were planted."
+        )
+    for n, found in enumerate(analysis["improvement"], 1):
+        yield Text(found["note"], "neutral") if "note" in found else _round(n, found["groups"])
+
+
+def _round(n: int, groups: list[Result]) -> Block:
+    drawn: list[Block] = [
+        charts.intervals(
+            [row[name] | {"value": row[name]["mean"]} for row in groups],
+            title=MEASURES[name],
+            places=3 if name == "accuracy" else 2,
+            reference=0,
+            reference_label="No change",
+        )
+        for name in CHARTED
+    ]
+    table = Table(
+        f"The flaw and trust in round {n}",
+        ["Group", "Found the flaw", *(MEASURES[name] for name in TABULATED)],
+        [
+            [
+                row["label"],
+                share_text(row["flaw_found"]),
+                *(f"{number(row[m]['mean'])} ({interval(row[m]['interval'])})" for m in TABULATED),
+            ]
+            for row in groups
+        ],
+    )
+    return Group(f"After round {n}", [Group("", drawn, "columns"), table])

@@ -1,0 +1,116 @@
+"""What each round of feedback did to the model, to its flaw, and to people's trust in it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import pandas as pd
+
+from audit.fairness.inference import share
+from audit.runs.feedback import Feedback
+from audit.runs.retraining import outcome
+from explainers.errors import InputError
+from studies.analysis.dataset import Dataset
+from studies.analysis.scales import each_level, mean_at
+from studies.flow.frozen import frozen
+from studies.statistics.undefined import Result
+from studies.steps.improving import GiveFeedback, Retrained
+
+MEASURES = {
+    "accuracy": "Change in held-out accuracy",
+    "impact_ratio": "Change in the lowest impact ratio",
+    "explanations": "Share of the model's reliance that moved",
+    "flaw_marked": "Share of the planted fields and words marked",
+    "trust_before": "Trust before the round",
+    "trust_after": "Trust after the round",
+    "trust_change": "Change in trust",
+}
+
+
+def improvement(data: Dataset) -> list[Result]:
+    """A result for each round. The model is always compared with the original one."""
+    data = data.analysed
+    if not any(step.kind == "feedback" for step in data.design.steps) or data.people.empty:
+        return []
+    try:
+        table = rounds_table(data)
+    except InputError as error:
+        return [{"note": f"The retrained models cannot be measured. {error}"}]
+    return [
+        _round(data, str(step), rows.set_index("participant"))
+        for step, rows in table.groupby("step", sort=False)
+    ]
+
+
+def rounds_table(data: Dataset) -> pd.DataFrame:
+    """A row for each person and round."""
+    given: dict[int, dict[str, str]] = defaultdict(dict)
+    for pk, item, value in data.answers[["participant", "item", "value"]].itertuples(index=False):
+        given[pk][item] = value
+    people = data.people[["revision", "condition"]].itertuples()
+    rows = [
+        {"participant": pk, **row}
+        for pk, revision, condition in people
+        for row in _rounds(revision, condition, given[pk])
+    ]
+    return pd.DataFrame(rows, columns=["participant", "step", "flaw_found", *MEASURES])
+
+
+def _rounds(revision: Any, condition: Any, values: Mapping[str, str]) -> Iterator[Result]:
+    track, so_far = frozen(revision).track(condition), Feedback()
+    run = track.cell.run
+    steps = [kind for kind in track.steps if isinstance(kind, GiveFeedback | Retrained)]
+    for kind, following in zip(steps, [*steps[1:], None], strict=True):
+        if run is None or not isinstance(kind, GiveFeedback):
+            continue
+        offers = track.study.material[kind.step.name][str(run)]
+        so_far |= kind.feedback(offers, values)
+        before = float(values[kind.item_name("trust")])
+        after = (
+            values.get(following.item_name("trust")) if isinstance(following, Retrained) else None
+        )
+        yield {
+            "step": kind.step.name,
+            **_changes(outcome(run, Feedback()), outcome(run, so_far)),
+            **_flaw(offers, so_far),
+            "trust_before": before,
+            "trust_after": after and float(after),
+            "trust_change": after and float(after) - before,
+        }
+
+
+def _changes(original: Result, now: Result) -> Result:
+    measured = (
+        name for name in ("accuracy", "impact_ratio") if None not in (original[name], now[name])
+    )
+    moved = sum(abs(now["reliance"][name] - part) for name, part in original["reliance"].items())
+    return {name: now[name] - original[name] for name in measured} | {"explanations": moved / 2}
+
+
+def _flaw(offers: Mapping[str, Any], feedback: Feedback) -> Result:
+    """Found means that most of what was marked is planted, so ticking everything finds nothing."""
+    marks = [*feedback.columns, *map(list, feedback.words)]
+    planted = [o["meaning"] for o in (*offers["columns"], *offers["words"]) if o["planted"]]
+    hits = sum(mark in planted for mark in marks)
+    if not planted:
+        return {}
+    return {"flaw_marked": hits / len(planted), "flaw_found": 2 * hits > len(marks)}
+
+
+def _round(data: Dataset, step: str, rows: pd.DataFrame) -> Result:
+    asked = data.outcomes[f"{step}_trust"]
+    grid = data.grid.asking(asked)
+    cells = {name: data.cells(asked, rows[name].astype(float)) for name in MEASURES}
+    groups = []
+    for where in [{}, *each_level(grid)]:
+        found = rows.flaw_found[data.where(where).reindex(rows.index)].dropna()
+        means = {name: mean_at(cells[name], grid, where) for name in MEASURES}
+        groups.append(
+            {
+                "levels": where,
+                "label": grid.label(where),
+                "flaw_found": share(int(found.sum()), len(found)),
+                **means,
+            }
+        )
+    return {"step": step, "groups": groups}
