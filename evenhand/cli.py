@@ -3,6 +3,7 @@
 import os
 import sys
 from importlib.metadata import version
+from io import TextIOWrapper
 
 HELP = """\
 Evenhand audits a hiring classifier, then studies how people judge it.
@@ -33,6 +34,9 @@ def main() -> None:
         print(version("evenhand"))
         return
 
+    # A pipe on Windows would otherwise refuse a name, or garble the YAML of `study dump`.
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     # Evenhand uses its cores through processes; numerical threads on top of those only collide.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
