@@ -11,8 +11,8 @@ from explainers.arrays import Array, blocks
 from explainers.scoring.scorers import FeatureScorer, Parts, Scorer
 
 # Orders to walk for one column, and at most. A walk over more columns is dearer, so gets fewer.
-ORDERS, MOST_ORDERS = 25_000, 700
-FEWEST_REPEATS = 40
+ORDERS, MOST_ORDERS = 25_000, 1100
+FEWEST_REPEATS = 75
 CELLS = 2_000_000
 
 
