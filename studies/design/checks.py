@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from studies.analysis.outcomes import outcomes_of
 from studies.design.errors import Place, Problem, problems_in, unknown
 from studies.design.items import CHECKS, Item
 from studies.design.languages import languages
@@ -235,10 +236,3 @@ def _hypotheses(design: Design) -> Problems:
                 yield (*at, "term"), unknown(factor, factors)
         yield from _levels(design, hypothesis.a, (*at, "a"))
         yield from _levels(design, hypothesis.b, (*at, "b"))
-
-
-def outcomes_of(design: Design) -> list[str]:
-    """What a hypothesis may be about."""
-    items = [item.name for step in build_steps(design) for item in step.items]
-    names = [*(scale.name for scale in design.scales), *(step.name for step in design.steps)]
-    return list(dict.fromkeys([*names, *items, "actual_understanding"]))

@@ -75,7 +75,7 @@ class Stimuli(Part):
 class Hypothesis(Part):
     name: Annotated[Line, Field(min_length=1)] = about("A short name, such as H1.")
     text: Text = about("The claim, in words.")
-    outcome: Name | Literal[""] = about("The scale, item or step that tests it.", "")
+    outcome: Name | Literal[""] = about("The scale, item or measure that tests it.", "")
     term: Line = about("The ANOVA term that tests it, such as role:explanation.", "")
     a: dict[Name, Name] = about("For a contrast: the levels expected to score higher.", {})
     b: dict[Name, Name] = about("For a contrast: the levels to compare them with.", {})
@@ -92,7 +92,7 @@ class Hypothesis(Part):
         if self.term and self.a:
             raise ValueError("It has both a term and a contrast. Keep one.")
         if (self.term or self.a) and not self.outcome:
-            raise ValueError("Its test has no outcome. Name a scale, an item or a step.")
+            raise ValueError("Its test has no outcome. Name a scale or an item.")
         return self
 
 

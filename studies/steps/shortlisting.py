@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from math import isnan
 from typing import TYPE_CHECKING
 
@@ -78,9 +77,11 @@ class AdvisedEstimate(AdvisedDecision):
         text = _("Of 100 applicants like this one, how many are qualified?")
         return Item(name=name, kind="slider", text=text, minimum=0, maximum=100)
 
-    def present(self, moment: Moment, problem: Problem, advised: bool) -> Content:
-        content = super().present(moment, problem, advised)
-        if not advised:
-            return content
-        estimate = problem.advice[moment.cell.run or 0]
-        return replace(content, notice=_("The model's estimate: %(count)s.") % {"count": estimate})
+    def ask(self, moment: Moment) -> list[Item]:
+        items = super().ask(moment)
+        if moment.stage < self.stages or not items:
+            return items
+        advice = self.facts(moment.material, moment.stimuli, moment.cell.run or 0).advice
+        estimate = _("The model's estimate: %(count)s.") % {"count": advice}
+        first, *others = items
+        return [first.model_copy(update={"hint": f"{estimate} {first.hint}".strip()}), *others]

@@ -65,10 +65,10 @@ def test_points_follow_decisions_bets_delegation_and_estimates(client):
 
     estimates = reliance_study(run, "b", "advised_estimate", **settings | {"points": 100})
     person = walk(arrive(estimates), until="pick")
-    assert "estimate" not in current_page(person).content.notice
+    assert "The model" not in client.get(page_path(person)).text
     submit(person, form_for(current_page(person), {"pick_own": "30"}))
     page = current_page(person)
     advice = round(100 * runs.open_run(run).probabilities[page.stimuli[0]])
-    assert page.content.notice.startswith(f"The model's estimate: {advice}.")
+    assert page.items[0].hint == f"The model's estimate: {advice}."
     # Saying 50 is off by a half either way, which earns three quarters.
     assert walk(person, {"pick": "50"}).points == 4 * 75
