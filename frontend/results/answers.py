@@ -1,6 +1,7 @@
 """Reading and tagging open answers."""
 
 from collections import Counter
+from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -37,7 +38,7 @@ def read_and_tag(request: HttpRequest, slug: str) -> HttpResponse:
             return redirect(request.get_full_path())
 
     search, tag = (request.GET.get(key, "").replace("\0", "").strip() for key in ("q", "tag"))
-    tagged = dict(written.filter(tags__isnull=False).values_list("pk", "tags"))
+    tagged: dict[int, Any] = dict(written.filter(tags__isnull=False).values_list("pk", "tags"))
     shown = written.filter(value__icontains=search)
     if tag:
         shown = shown.filter(pk__in=[pk for pk, tags in tagged.items() if tag in tags])

@@ -15,6 +15,7 @@ from audit.access import Visitor
 from explainers.errors import InputError
 from studies.access import studies_visible_to
 from studies.analysis.access import readable_studies, studies_researched_by
+from studies.analysis.outcomes import RATING
 from studies.analysis.people import participants_of
 from studies.models import Study
 
@@ -67,13 +68,16 @@ def study_page(
     simulated = wants_simulated(request)
     researcher = studies_researched_by(request.user).filter(pk=study.pk).exists()
     query = "?simulated=1" * simulated
+    rated = study.steps.filter(kind=RATING).exists()
     tabs = [
         (name, label, reverse(f"results:{name}", args=[study.slug]) + query)
         for name, label, _ in TABS
+        if name != "perceived" or rated
     ]
     frame = {
         "study": study,
         "here": page,
+        "rated": rated,
         "tabs": tabs if researcher else [],
         "researcher": researcher,
         "simulated": simulated,

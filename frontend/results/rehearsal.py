@@ -13,7 +13,7 @@ from frontend.results.power import percentage
 from studies.analysis.outcomes import headline_outcomes, items_of
 from studies.design.spec import Design
 from studies.models import Rehearsal
-from studies.rehearsal.runner import start_rehearsal
+from studies.rehearsal.runner import start_rehearsal, stop_rehearsal
 from studies.rehearsal.scenario import Scenario, Shift
 from studies.versions import live_design
 
@@ -68,6 +68,9 @@ ShiftForms = forms.formset_factory(ShiftForm, extra=SPARE_ROWS, max_num=MOST_ROW
 @results_view
 def rehearsal(request: HttpRequest, slug: str) -> HttpResponse:
     study = study_for(request.user, slug)
+    if "stop" in request.POST:
+        stop_rehearsal(study)
+        return redirect("results:rehearsal", slug)
     design = live_design(study)
     last = Rehearsal.objects.filter(study=study).select_related("batch").first()
     before = (

@@ -6,7 +6,7 @@ from django.shortcuts import render
 
 from audit.access import is_auditor, runs_visible_to
 from frontend.results.pages import results_view, study_for, study_page, wants_simulated
-from studies.analysis.access import readable_studies, studies_researched_by
+from studies.analysis.access import is_rated, readable_studies, studies_researched_by
 from studies.analysis.cached import current_analysis
 from studies.models import Participant
 
@@ -21,7 +21,10 @@ def index(request: HttpRequest) -> HttpResponse:
             for kind in ("real", "simulated")
         }
     )
-    context = {"studies": studies.order_by("-created_at", "-pk"), "own": own}
+    context = {
+        "studies": studies.annotate(rated=is_rated()).order_by("-created_at", "-pk"),
+        "own": own,
+    }
     return render(request, "results/index.html", context)
 
 

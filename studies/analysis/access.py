@@ -1,10 +1,16 @@
 """Auditors see how people perceived their cases' classifiers, but nobody's own answers."""
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from audit.access import Visitor, cases_visible_to, is_auditor
 from studies.access import is_researcher, studies_visible_to
-from studies.models import Stimulus, Study
+from studies.analysis.outcomes import RATING
+from studies.models import Step, Stimulus, Study
+
+
+def is_rated() -> Exists:
+    """Whether a study has ratings of a classifier to set beside its audit."""
+    return Exists(Step.objects.filter(study=OuterRef("pk"), kind=RATING))
 
 
 def studies_audited_by(user: Visitor) -> QuerySet[Study]:
@@ -14,7 +20,7 @@ def studies_audited_by(user: Visitor) -> QuerySet[Study]:
     seen = Q(run__case__in=cases_visible_to(user))
     showing = Stimulus.objects.filter(seen).values("revision__study")
     showing_others = Stimulus.objects.exclude(seen).values("revision__study")
-    studies = Study.objects.filter(pk__in=showing).exclude(pk__in=showing_others)
+    studies = Study.objects.filter(is_rated(), pk__in=showing).exclude(pk__in=showing_others)
     return studies.exclude(revision=None, rehearsal=None)
 
 

@@ -35,12 +35,16 @@ def advice(found: Result) -> list[Result]:
     """A row for everyone and for each role, with a cell for each explanation."""
     if len(found["explanations"]) < 2:
         return []
-    everyone = {"levels": {}, "label": "Everyone", "n": sum(e["n"] for e in found["explanations"])}
+    everyone: Result = {
+        "levels": {},
+        "label": "Everyone",
+        "n": sum(e["n"] for e in found["explanations"]),
+    }
     return [_row(found, role) for role in (everyone, *found["roles"])]
 
 
 def _row(found: Result, role: Result) -> Result:
-    where = role["levels"]
+    where: Where = role["levels"]
     marks: dict[str, list[str]] = {e["label"]: [] for e in found["explanations"]}
     for label, mark in _marks(found, where):
         if mark not in marks[label] and not (mark == "noticed" and "reveals" in marks[label]):

@@ -10,8 +10,9 @@ import pandas as pd
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from studies.analysis.advised import TRIAL, advised_trials
 from studies.analysis.grid import Grid
-from studies.analysis.outcomes import Outcome, items_of, outcomes_of
+from studies.analysis.outcomes import Outcome, items_of, outcomes_of, reliance_measures
 from studies.analysis.people import DROPPED_OUT, participants_of, version_for
 from studies.design.items import NUMERIC, Item
 from studies.design.spec import Design
@@ -19,6 +20,7 @@ from studies.flow.frozen import frozen
 from studies.models import Answer, Participant, Revision, Study, Visit
 from studies.monitor.flags import quality_flags
 from studies.statistics.factorial import Cells, Where
+from studies.steps import build_steps
 from studies.versions import live_design
 
 Status = Participant.Status
@@ -26,7 +28,15 @@ FAILED_ATTENTION = "failed attention checks"
 PAGE = ["participant", "step", "trial", "attempt"]
 PERSON = [
     *("pk", "pseudonym", "revision", "condition", "draw", "role_by_link", "status", "excluded"),
-    *("attention_failures", "started_at", "finished_at", "held_until", "released", "step"),
+    *(
+        "attention_failures",
+        "started_at",
+        "finished_at",
+        "held_until",
+        "released",
+        "points",
+        "step",
+    ),
 ]
 
 
@@ -62,6 +72,10 @@ class Dataset:
     @cached_property
     def outcomes(self) -> dict[str, Outcome]:
         return outcomes_of(self.design)
+
+    @cached_property
+    def advised(self) -> pd.DataFrame:
+        return advised_trials(self.people, self.answers, self.visits)
 
     @cached_property
     def levels(self) -> pd.DataFrame:
@@ -110,7 +124,14 @@ class Dataset:
 
     @cached_property
     def _by_item(self) -> dict[Any, pd.DataFrame]:
-        return dict(iter(self.answers[self.answers.final].groupby("item")))
+        """A reliance measure stands in as the answers to an item, so that it is an outcome too."""
+        measures = {}
+        for kind in build_steps(self.design):
+            for item in reliance_measures(kind):
+                trials = self.advised[self.advised.step == kind.step.name]
+                values = trials[item.name.removeprefix(f"{kind.step.name}_")].astype(float)
+                measures[item.name] = trials[TRIAL].assign(number=values).dropna()
+        return measures | dict(iter(self.answers[self.answers.final].groupby("item")))
 
     def _among(self, chosen: pd.Series) -> "Dataset":
         if chosen.all():

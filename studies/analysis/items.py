@@ -7,9 +7,10 @@ import pandas as pd
 
 from audit.fairness.inference import defined
 from studies.analysis.dataset import Dataset
-from studies.analysis.outcomes import point_labels
+from studies.analysis.outcomes import decisions_on_advice
 from studies.analysis.people import open_answers
 from studies.design.items import JOIN, NUMERIC, POINTED, Item
+from studies.design.wording import point_labels
 from studies.statistics.factorial import Z
 from studies.statistics.families import holm
 from studies.statistics.ordinal import cumulative_logit
@@ -17,12 +18,12 @@ from studies.statistics.undefined import Result, or_note
 
 
 def single_items(data: Dataset) -> list[Result]:
-    data = data.analysed
+    data, elsewhere = data.analysed, decisions_on_advice(data.design)
     return [
         describe(data, item)
         | ({"ordinal": ordinal_model(data, item)} if item.kind in POINTED else {})
         for item in data.items.values()
-        if item.purpose == "measure" and item.kind != "text"
+        if item.purpose == "measure" and item.kind != "text" and item.name not in elsewhere
     ]
 
 
@@ -51,12 +52,12 @@ def describe(data: Dataset, item: Item) -> Result:
     answers = data.answers_to(item.name)
     times = answers.groupby("participant").item.transform("size")
     people = int(answers.participant.nunique())
-    row = {"item": item.name, "text": item.text, "kind": item.kind, "scale": item.scale}
+    row: Result = {"item": item.name, "text": item.text, "kind": item.kind, "scale": item.scale}
     row |= {"n": people, "reversed": item.reversed, "repeated": bool((times > 1).any())}
     if item.kind in NUMERIC:
         means = answers.groupby("participant").number.mean()
         row |= {"mean": defined(means.mean()), "sd": defined(means.std())}
-    if item.values and people:
+    if people and (item.values or item.kind not in NUMERIC):
         row["options"] = _options(item, answers.value, 1 / times / people)
     return row
 
@@ -69,7 +70,8 @@ def _options(item: Item, values: pd.Series, weights: pd.Series) -> list[Result]:
             shares[value] += weight * (item.kind != "ranking" or rank == 1)
             ranks[value] += weight * rank
     labels = {option.value: option.label for option in item.options}
-    labels |= {value: f"{value} {label}" for value, label in point_labels(item).items()}
+    if item.kind in POINTED:
+        labels = {value: f"{value} {label}".strip() for value, label in point_labels(item)}
     return [
         {"value": value, "label": labels.get(value, value), "share": float(shares[value])}
         | ({"rank": float(ranks[value])} if item.kind == "ranking" else {})

@@ -4,12 +4,16 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from studies.design.items import NUMERIC, POINTED, Item
+from studies.design.items import NUMERIC, Item
 from studies.design.parts import matches
 from studies.design.spec import Design
-from studies.steps import build_steps
+from studies.steps import StepKind, build_steps
+from studies.steps.reliance import Reliance
+from studies.steps.triage import Triage
 
 ACTUAL_UNDERSTANDING = "actual_understanding"
+# The kind of step in which people judge a classifier's decisions.
+RATING = "rating"
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ def items_of(design: Design) -> dict[str, Item]:
 
 
 def outcomes_of(design: Design) -> dict[str, Outcome]:
-    """Scales, actual understanding, then single items. A scale keeps a name that it shares."""
+    """Scales, actual understanding, single items, then reliance. The first keeps a shared name."""
     items, asked_in = items_of(design).values(), _conditions_asking(design)
 
     def made_of(name: str, label: str, members: Sequence[Item], **kind: bool) -> Outcome:
@@ -53,7 +57,8 @@ def outcomes_of(design: Design) -> dict[str, Outcome]:
     ]
     if tested := [item for item in items if item.purpose == "understanding"]:
         found.append(made_of(ACTUAL_UNDERSTANDING, "Actual understanding", tested, scored=True))
-    for item in items:
+    measures = [item for kind in build_steps(design) for item in reliance_measures(kind)]
+    for item in [*items, *measures]:
         scored = item.kind not in NUMERIC or item.correct is not None
         found.append(made_of(item.name, item.text, [item], scored=scored))
     outcomes: dict[str, Outcome] = {}
@@ -63,16 +68,16 @@ def outcomes_of(design: Design) -> dict[str, Outcome]:
 
 
 def _conditions_asking(design: Design) -> dict[str, set[str]]:
-    asked_in = defaultdict(set)
+    asked_in: dict[str, set[str]] = defaultdict(set)
     for kind in build_steps(design):
         cells = [cell for cell in design.cells.values() if matches(kind.step.when, cell.levels)]
-        for item in kind.items:
+        for item in [*kind.items, *reliance_measures(kind)]:
             asked_in[item.name] |= {cell.key for cell in cells if matches(item.when, cell.levels)}
     return asked_in
 
 
 def headline_outcomes(design: Design) -> list[Outcome]:
-    """Those with a column in the export and a full analysis of their own."""
+    """Those with a full analysis of their own."""
     return [
         outcome
         for outcome in outcomes_of(design).values()
@@ -80,10 +85,43 @@ def headline_outcomes(design: Design) -> list[Outcome]:
     ]
 
 
-def point_labels(item: Item) -> dict[str, str]:
-    """The words on those points of a rating that have any."""
-    if item.kind not in POINTED:
-        return {}
-    labels = item.labels or ("Strongly disagree", "Strongly agree")
-    values = item.values if len(labels) == item.points else (item.values[0], item.values[-1])
-    return dict(zip(values, labels, strict=True))
+def reliance_measures(kind: StepKind) -> list[Item]:
+    """What is worked out for each trial of a reliance step, as items named STEP_MEASURE."""
+    if not isinstance(kind, Reliance):
+        return []
+    own_first, choice = kind.settings.own_first, not kind.numeric
+    measures = [
+        ("accuracy", "Right in the end", 1, choice),
+        (
+            "distance",
+            "Patients truly more urgent than the one chosen",
+            None,
+            isinstance(kind, Triage),
+        ),
+        ("followed", "Followed the advice", 1, choice),
+        ("over", "Over-reliance: followed wrong advice", 1, choice),
+        ("under", "Under-reliance: ignored right advice", 1, choice),
+        ("switched", "Switched to the advice after disagreeing", 1, choice and own_first),
+        ("weight", "Weight on advice, kept between none and all", 1, kind.numeric and own_first),
+        ("delegated", "Left the decision to the model", 1, kind.settings.delegate),
+        ("seconds", "Seconds on a trial", None, True),
+    ]
+    share = Item(name="measure", text="Measure", kind="number", minimum=0, whole=False)
+    return [
+        share.model_copy(update={"name": f"{kind.step.name}_{name}", "text": text, "maximum": most})
+        for name, text, most, applies in measures
+        if applies
+    ]
+
+
+def exported_outcomes(design: Design) -> list[Outcome]:
+    """Those with a column among the participants."""
+    outcomes = outcomes_of(design)
+    measures = (item for kind in build_steps(design) for item in reliance_measures(kind))
+    return [*headline_outcomes(design), *(outcomes[item.name] for item in measures)]
+
+
+def decisions_on_advice(design: Design) -> set[str]:
+    """The reliance steps' own items, which mean little apart from the advice."""
+    steps = (kind for kind in build_steps(design) if isinstance(kind, Reliance))
+    return {item.name for kind in steps for item in kind.own_items}

@@ -58,7 +58,7 @@ def _analysed(data: Dataset, outcome: Outcome) -> Result:
         "without_exclusions": _anova(data.completed.cells(outcome), grid),
         "means": [mean_at(cells, grid, where, outcome) for where in each_level(grid)],
         "cells": [mean_at(cells, grid, cell.levels, outcome) for cell in grid.conditions],
-        "contrasts": _pairwise(cells, grid, data.design.plan.alpha),
+        "contrasts": pairwise(cells, grid, data.design.plan.alpha),
     }
 
 
@@ -68,7 +68,7 @@ def _anova(cells: Cells, grid: Grid) -> Result:
     return found | {"anova": rows}
 
 
-def _pairwise(cells: Cells, grid: Grid, alpha: float) -> list[Result]:
+def pairwise(cells: Cells, grid: Grid, alpha: float) -> list[Result]:
     """Every two levels of each factor, corrected together."""
     rows = [
         {"a": a, "b": b, "label": f"{grid.label(a)} − {grid.label(b)}"}

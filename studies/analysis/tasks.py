@@ -5,8 +5,8 @@ import pandas as pd
 
 from audit.fairness.inference import defined, share
 from studies.analysis.dataset import PAGE, Dataset
-from studies.analysis.outcomes import Outcome
-from studies.analysis.scales import each_level, mean_at
+from studies.analysis.outcomes import Outcome, decisions_on_advice
+from studies.analysis.scales import each_level, mean_at, pairwise
 from studies.analysis.trials import trial_table
 from studies.statistics.undefined import Result
 
@@ -16,19 +16,14 @@ SHORTEST_SECONDS = 0.01
 def tasks(data: Dataset) -> list[Result]:
     data = data.analysed
     trials = trial_table(data).set_index(PAGE)[["seconds", "stimuli"]]
-    found = []
-    for outcome in data.outcomes.values():
-        item, *others = outcome.items
-        if (
-            outcome.name == item.name
-            and not others
-            and item.purpose in ("understanding", "measure")
-        ):
-            answers = data.answers_to(item.name).dropna(subset="correct").join(trials, on=PAGE)
-            if outcome.scored and len(answers):
-                found.append(
-                    _task(data, outcome, answers.join(_certainty(data, item.name), on=PAGE))
-                )
+    found, elsewhere = [], decisions_on_advice(data.design)
+    for name, item in data.items.items():
+        outcome = data.outcomes.get(name)
+        is_task = item.purpose in ("understanding", "measure") and name not in elsewhere
+        if is_task and outcome and outcome.scored:
+            answers = data.answers_to(name).dropna(subset="correct").join(trials, on=PAGE)
+            if len(answers):
+                found.append(_task(data, outcome, answers.join(_certainty(data, name), on=PAGE)))
     return found
 
 
@@ -61,6 +56,8 @@ def _task(data: Dataset, outcome: Outcome, answers: pd.DataFrame) -> Result:
         "depth": item.depth,
         "chance": chance_of(data, outcome),
         "groups": groups,
+        "contrasts": pairwise(accuracy, grid, data.design.plan.alpha),
+        "log_time_contrasts": pairwise(time, grid, data.design.plan.alpha),
         "questions": [_question(shown, rows) for shown, rows in answers.groupby(question)],
     }
 

@@ -64,8 +64,9 @@ def _asked_here(analysis: Result) -> list[Result]:
 
 def _version(revision: Revision) -> dict[str, bytes]:
     design, folder = frozen(revision.pk).design, f"versions/{revision.number or 'draft'}"
-    # With the completion codes, anybody could claim to have finished.
-    public = design.model_copy(update={"prolific": Prolific()})
+    # The completion codes would let anybody claim to have finished; `leave_out` holds people's ids.
+    stimuli = design.stimuli.model_copy(update={"leave_out": ()})
+    public = design.model_copy(update={"prolific": Prolific(), "stimuli": stimuli})
     reversals = {item.name: sum(item.bounds or ()) for item in design.items if item.reversed}
     return {
         f"{folder}/design.yaml": dump_design(public).encode(),

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 import pandas as pd
 
 from studies.analysis.dataset import Dataset
-from studies.analysis.outcomes import headline_outcomes, point_labels
+from studies.analysis.improvement import MEASURES
+from studies.analysis.outcomes import Outcome, exported_outcomes
 from studies.analysis.people import DROPPED_OUT
-from studies.design.items import JOIN, Item
+from studies.design.items import JOIN, POINTED, Item
+from studies.design.wording import point_labels
 from studies.models import Participant
 
 FIELDS = [
@@ -35,6 +37,7 @@ COLUMNS = {
         "date": "The day on which they began, in UTC.",
         "minutes": "From arrival to their exit.",
         "attention_failures": "How many attention checks they failed.",
+        "points": "What they earned in reliance steps.",
         "flags": "Signs of careless answering, whether or not they exclude.",
     },
     "answers": {
@@ -53,6 +56,26 @@ COLUMNS = {
         "seconds": "Time on the trial's pages.",
         "pastes": "How often text was pasted.",
         "tab_leaves": "How often the tab was left.",
+    },
+    "reliance": {
+        "stakes": "high or low.",
+        "own": "Their decision before the advice.",
+        "advice": "The model's decision.",
+        "final": "Their last decision; the advice if they delegated.",
+        "truth": "The right decision.",
+        "advice_right": "1 if the advice was right.",
+        "delegated": "1 if they left it to the model unseen. Then there is no reliance to measure.",
+        "bet": "Points bet on the advice.",
+        "category": "appropriate (right, followed), under (right, not followed), over (wrong, "
+        "followed) or rightly_rejected (wrong, not followed).",
+        "reinforced": "1 if it is appropriate and their own decision already matched.",
+        "switched": "Where their own decision differed: 1 if they ended on the advice.",
+        "weight_on_advice": "(final - own) / (advice - own); empty where those two are equal.",
+        "distance": "In triage, how many patients were truly more urgent than the one chosen.",
+    },
+    "rounds": {
+        "flaw_found": "Whether most of what they had marked by this round was planted.",
+        **{name: f"{meaning}." for name, meaning in MEASURES.items()},
     },
     "tags": {"tag": "A researcher's tag on an open answer."},
     "demographics": {"field": "A column of Prolific's demographic export."},
@@ -84,13 +107,12 @@ def _factors(data: Dataset) -> Iterator[Entry]:
 
 
 def _scores(data: Dataset) -> Iterator[Entry]:
-    for outcome in headline_outcomes(data.design):
-        rule = "the share right on" if outcome.scored else "the mean, after reversing, of"
+    for outcome in exported_outcomes(data.design):
         low, high = outcome.bounds or (None, None)
         yield {
             "table": "participants",
             "name": outcome.name,
-            "description": f"{outcome.label}: {rule} these items, each averaged over its trials.",
+            "description": f"{outcome.label}. {_rule(outcome)}",
             "kind": "scale" if outcome.is_scale else "score",
             "values": "; ".join(item.name for item in outcome.items),
             "minimum": low,
@@ -98,15 +120,24 @@ def _scores(data: Dataset) -> Iterator[Entry]:
         }
 
 
+def _rule(outcome: Outcome) -> str:
+    if outcome.is_scale:
+        return "The mean of these items, each reversed if so marked and averaged over its trials."
+    if outcome.scored:
+        return "The share right on these items, each averaged over its trials."
+    return "The mean over the person's trials in the reliance table where it is defined."
+
+
 def _item(item: Item) -> Entry:
     low, high = item.bounds or (item.minimum, item.maximum)
-    labels = {option.value: option.label for option in item.options} or point_labels(item)
+    options = [(option.value, option.label) for option in item.options]
+    labels = point_labels(item) if item.kind in POINTED else options
     return {
         "table": "answers",
         "name": item.name,
         "description": item.text,
         "kind": item.kind,
-        "values": "; ".join(f"{value} = {label}" for value, label in labels.items()),
+        "values": "; ".join(f"{value} = {label}" for value, label in labels if label),
         "scale": item.scale,
         "reversed": "yes" if item.reversed else "",
         "minimum": low,

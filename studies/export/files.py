@@ -21,6 +21,8 @@ def tidy_tables(data: Dataset) -> dict[str, pd.DataFrame]:
         "participants": tables.participant_table(data),
         "trials": tables.trial_rows(data),
         "answers": tables.answer_table(data),
+        "reliance": tables.reliance_table(data),
+        "rounds": tables.round_table(data),
         "tags": tables.tag_table(data),
         "demographics": tables.demographic_table(data),
         "codebook": codebook(data),

@@ -1,12 +1,16 @@
 """The tidy tables: a row a person, a trial or an answer."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
 
+from explainers.errors import InputError
+from studies.analysis import improvement
+from studies.analysis.advised import GIVEN
 from studies.analysis.dataset import PAGE, Dataset
-from studies.analysis.outcomes import headline_outcomes
+from studies.analysis.outcomes import exported_outcomes
 from studies.analysis.people import participants_of
 from studies.analysis.trials import trial_table
 from studies.models import Answer, Identity, ProlificProfile
@@ -26,7 +30,7 @@ def participant_table(data: Dataset) -> pd.DataFrame:
             "status": people.status,
             "excluded": _without_ids(data, people.excluded, people.index.to_series()),
             **data.levels,
-            **{outcome.name: data.scores(outcome) for outcome in headline_outcomes(data.design)},
+            **{outcome.name: data.scores(outcome) for outcome in exported_outcomes(data.design)},
         }
     )
     details = {
@@ -36,6 +40,7 @@ def participant_table(data: Dataset) -> pd.DataFrame:
         "date": start.dt.strftime("%Y-%m-%d"),
         "minutes": ((end - start).dt.total_seconds() / 60).round(1),
         "attention_failures": people.attention_failures,
+        "points": people.points,
         "flags": people["flags"].map("; ".join),
     }
     return extended(table, **details)
@@ -61,6 +66,20 @@ def trial_rows(data: Dataset) -> pd.DataFrame:
     flags = dict.fromkeys(["selected", "own", "scored", "right"], "Int64")
     columns = [*PAGE, "candidates", *flags, "seconds", "pastes", "tab_leaves"]
     return _pseudonymous(data, table.astype(flags)[columns])
+
+
+def reliance_table(data: Dataset) -> pd.DataFrame:
+    whole = ["advice_right", "delegated", "bet", "reinforced", "switched", "distance"]
+    columns = [*GIVEN, "category", "reinforced", "switched", "weight_on_advice", "distance"]
+    return _pseudonymous(data, data.advised.astype(dict.fromkeys(whole, "Int64"))[columns])
+
+
+def round_table(data: Dataset) -> pd.DataFrame:
+    # The answers must stay exportable after an upgrade that cannot load the model.
+    with suppress(InputError):
+        if any(step.kind == "feedback" for step in data.design.steps):
+            return _pseudonymous(data, improvement.rounds_table(data.completed))
+    return pd.DataFrame(columns=["participant", "step", "flaw_found", *improvement.MEASURES])
 
 
 def tag_table(data: Dataset) -> pd.DataFrame:

@@ -4,6 +4,7 @@ A person has a standard normal trait for each scale. An answer is that trait, pl
 condition's offset, cut into the item's points. Right and wrong are an item's two points.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -25,7 +26,7 @@ GENERAL_LOADING = 0.6
 USUALLY_RIGHT = {"understanding": 0.7, "manipulation": 0.9}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Curve:
     points: np.ndarray
     cuts: np.ndarray
@@ -63,7 +64,7 @@ class Traits:
 def curve_of(item: Item) -> Curve | None:
     """None for an item that is neither scored nor a number."""
     if item.correct is not None:
-        return _scored(USUALLY_RIGHT.get(item.purpose, item.chance or 0.5))
+        return scored_curve(USUALLY_RIGHT.get(item.purpose, item.chance or 0.5))
     if item.kind not in NUMERIC:
         return None
     low, high = item.bounds or (item.minimum, item.maximum)
@@ -72,14 +73,18 @@ def curve_of(item: Item) -> Curve | None:
     return _numeric(low, low + 100 if high is None else high, item.whole)
 
 
-def score_moments(asked: Sequence[tuple[Curve, int]], offset: float) -> tuple[float, float]:
-    """The mean and standard deviation of a score, from each item's curve and times asked."""
+def score_moments(asked: Sequence[Sequence[Curve]], offset: float) -> tuple[float, float]:
+    """A score's mean and standard deviation, from each item's curve for each time it is asked."""
     traits, weights = _quadrature()
-    moments = [curve.moments(traits, offset) for curve, _ in asked]
-    expected = np.mean([mean for mean, _ in moments], axis=0)
-    noise = sum(variance / times for (_, variance), (_, times) in zip(moments, asked, strict=True))
-    mean = weights @ expected
-    return mean, float(weights @ ((expected - mean) ** 2 + noise / len(asked) ** 2)) ** 0.5
+    expected, noise = np.zeros((2, len(traits)))
+    for curves in asked:
+        weight = 1 / len(asked) / len(curves)
+        for curve, times in Counter(curves).items():
+            mean, variance = curve.moments(traits, offset)
+            expected += times * weight * mean
+            noise += times * weight**2 * variance
+    centre = weights @ expected
+    return centre, float(weights @ ((expected - centre) ** 2 + noise)) ** 0.5
 
 
 @lru_cache
@@ -89,7 +94,7 @@ def _quadrature() -> tuple[np.ndarray, np.ndarray]:
 
 
 @lru_cache
-def _scored(right: float) -> Curve:
+def scored_curve(right: float) -> Curve:
     return Curve(np.array([0.0, 1.0]), np.array([-ndtri(right)]), SKILL_LOADING)
 
 

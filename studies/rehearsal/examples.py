@@ -51,6 +51,22 @@ EXAMPLES = {
         "understanding explanation=none -0.7",
         "actual_understanding explanation=relevance 0.6",
     ),
+    "triage": _scenario(
+        240,
+        "bed explanation=counterfactual 0.7",
+        "bed explanation=relevance 0.3",
+        "trust explanation=relevance 0.6",
+        "helpfulness explanation=none -0.6",
+        "load explanation=relevance 0.4",
+        "actual_understanding explanation=relevance 0.5",
+    ),
+    "model-improvement": _scenario(
+        90,
+        "trust explanation=relevance 0.8",
+        "control explanation=counterfactual 0.7",
+        "second_result_trust explanation=relevance 0.8",
+    ),
+    "wine-trees": _scenario(200, "grape tree=deep -0.6", "understandability tree=deep -0.8"),
 }
 
 

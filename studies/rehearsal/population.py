@@ -1,6 +1,6 @@
 """The people of one scenario, with each stated effect calibrated to the score that it moves."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from datetime import datetime
 
 import numpy as np
@@ -16,8 +16,8 @@ from studies.flow.frozen import Frozen
 from studies.flow.pages import Page, current_page
 from studies.flow.submission import Store, submit
 from studies.models import Participant
-from studies.rehearsal.curves import Curve, Traits, curve_of, score_moments
-from studies.rehearsal.respondent import Form, Respondent, trait_of
+from studies.rehearsal.curves import Curve, Traits, score_moments
+from studies.rehearsal.respondent import Form, Respondent, curve_on, trait_of
 from studies.rehearsal.scenario import Scenario
 
 WIDEST_OFFSET = 6.0
@@ -42,7 +42,7 @@ class Population:
         self.study = study
         self.scenario = scenario
         self.outcomes = outcomes_of(study.design)
-        self._asked: dict[str, list[Item]] = {}
+        self._asked: dict[str, dict[str, list[Curve]]] = {}
         self._seconds: dict[tuple[str, str], float] = {}
         self.offsets = {cell.key: self._offsets(cell) for cell in study.design.live_cells}
 
@@ -67,13 +67,11 @@ class Population:
     def scores(self, outcome: Outcome, cell: Cell, traits: Traits) -> np.ndarray:
         """The scores that these attentive people would end with, without going through pages."""
         means = []
-        for item, curve, times in self._questions(outcome, cell):
+        for item, curves in self.questions(outcome, cell):
             direction = _direction(item, outcome)
             trait = direction * traits[trait_of(item, self.study.design)]
             offset = direction * self.offsets[cell.key].get(item.name, 0)
-            means.append(
-                sum(curve.draw(trait, offset, traits.random) for _ in range(times)) / times
-            )
+            means.append(np.mean([c.draw(trait, offset, traits.random) for c in curves], axis=0))
         return np.mean(means, axis=0) if means else np.full(traits.people or 0, np.nan)
 
     def _offsets(self, cell: Cell) -> dict[str, float]:
@@ -84,30 +82,30 @@ class Population:
         offsets: dict[str, float] = defaultdict(float)
         for name, size in sizes.items():
             outcome = self.outcomes[name]
-            questions = self._questions(outcome, cell)
-            offset = _calibrated([(curve, times) for _, curve, times in questions], size, name)
-            for item, _, _ in questions:
+            questions = self.questions(outcome, cell)
+            offset = _calibrated([curves for _, curves in questions], size, name)
+            for item, _ in questions:
                 offsets[item.name] += offset * _direction(item, outcome)
         return dict(offsets)
 
-    def _questions(self, outcome: Outcome, cell: Cell) -> list[tuple[Item, Curve, int]]:
-        """The outcome's items in this condition, each with its curve and the times it is asked."""
+    def questions(self, outcome: Outcome, cell: Cell) -> list[tuple[Item, list[Curve]]]:
+        """The outcome's items in this condition, each with its curve for each time it is asked."""
         if cell.key not in self._asked:
             self._asked[cell.key] = self._walk(cell)
-        names = {item.name for item in outcome.items}
-        asked = [i for i in self._asked[cell.key] if i.name in names and i.purpose not in CHECKS]
-        times = Counter(item.name for item in asked)
-        distinct = {item.name: item for item in asked}.values()
-        return [(item, curve, times[item.name]) for item in distinct if (curve := curve_of(item))]
+        asked = self._asked[cell.key]
+        return [(item, asked[item.name]) for item in outcome.items if item.name in asked]
 
-    def _walk(self, cell: Cell) -> list[Item]:
+    def _walk(self, cell: Cell) -> dict[str, list[Curve]]:
         """Only a page knows which of a task's items have a right answer."""
         participant = new_participant(self.study, cell, draw=0, seed=0, now=timezone.now())
-        respondent, asked = Respondent(np.random.default_rng(0), {}), []
+        respondent = Respondent(np.random.default_rng(0), {}, delegating=0)
+        curves = defaultdict(list)
         while page := current_page(participant):
-            asked += page.items if page.attempt == 1 else []
+            for item in page.items:
+                if item.purpose not in CHECKS and (curve := curve_on(page, item)):
+                    curves[item.name].append(curve)
             advance(participant, respondent.fill_in(page))
-        return asked
+        return dict(curves)
 
 
 def _direction(item: Item, outcome: Outcome) -> int:
@@ -115,12 +113,12 @@ def _direction(item: Item, outcome: Outcome) -> int:
     return -1 if item.reversed and not outcome.is_scale else 1
 
 
-def _calibrated(asked: list[tuple[Curve, int]], size: float, name: str) -> float:
+def _calibrated(asked: list[list[Curve]], size: float, name: str) -> float:
     """The offset that moves the score's mean by `size` of its unshifted standard deviations."""
     if not asked:
         raise InputError(
-            f'"{name}" cannot be shifted: at those levels it is not asked, or has neither a number '
-            "nor a right answer. Choose a scale or a scored task."
+            f'"{name}" cannot be shifted: at those levels it is not asked, or it follows from '
+            "other answers, or has no score. Choose a scale, a rating or a scored task."
         )
     mean, sd = score_moments(asked, 0)
     least, most = ((score_moments(asked, way * WIDEST_OFFSET)[0] - mean) / sd for way in (-1, 1))

@@ -23,10 +23,16 @@ def repeated_power(population: Population, sizes: Mapping[str, int]) -> list[Res
     design, scenario = population.study.design, population.scenario
     grid, alpha = Grid(design, frozenset(sizes)), design.plan.alpha
     shifted = dict.fromkeys(shift.outcome for shift in scenario.shifts)
+    # A measure that follows from several answers, such as the switch rate, cannot be drawn alone.
+    drawn = {
+        name
+        for name in {hypothesis.outcome for hypothesis in design.hypotheses} - {""}
+        if any(population.questions(population.outcomes[name], cell) for cell in grid.conditions)
+    }
     found: Counter[str] = Counter()
     for cells_of in repetitions(population, sizes, scenario.repeats):
         for row in try_hypotheses(design.hypotheses, cells_of, alpha):
-            if row["term"] or row["a"]:
+            if (row["term"] or row["a"]) and row["outcome"] in drawn:
                 found[f"{row['name']}: {row['text']}"] += row["verdict"] == "supported"
         for name in shifted:
             for row in or_note(cells_of(name).anova).get("anova", []):

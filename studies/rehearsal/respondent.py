@@ -1,4 +1,4 @@
-"""A simulated person. They answer whatever items a page has, so a new step kind needs no code."""
+"""A simulated person. They answer whatever items a page has, and heed any advice on it."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,13 +8,18 @@ import numpy as np
 from studies.design.items import CHECKS, JOIN, NUMERIC, Item
 from studies.design.spec import Design
 from studies.flow.pages import Page
-from studies.rehearsal.curves import Traits, curve_of
+from studies.rehearsal.curves import Curve, Traits, curve_of, scored_curve
 from studies.steps.reading import Comprehension
+from studies.steps.reliance import Facts, Reliance
 
 Form = dict[str, Any]
 # Attentive people misread a comprehension question this often, but only at their first try.
 MISREAD = 0.04
 CARELESS_PACE = 0.25
+DELEGATING = 0.2
+RIGHT_ALONE = 0.6
+# How often the final decision is right, by whether the advice was.
+RIGHT_WITH_ADVICE = {True: 0.9, False: 0.4}
 OPEN_ANSWERS = (
     "Simulated answer: I would like to know which details count most.",
     "Simulated answer: a comparison with other applicants would help.",
@@ -33,6 +38,30 @@ def trait_of(item: Item, design: Design) -> str:
     return f"purpose {item.purpose}" if shared else f"item {item.name}"
 
 
+def curve_on(page: Page, item: Item) -> Curve | None:
+    """Advice sways a final decision. A final estimate follows from the first, so it has none."""
+    if facts := _advice_on(item, page):
+        return None if item.correct is None else scored_curve(RIGHT_WITH_ADVICE[facts.right])
+    if isinstance(page.kind, Reliance) and item.name == page.kind.own_name and item.correct:
+        return scored_curve(RIGHT_ALONE)
+    return curve_of(item)
+
+
+def _advice_on(item: Item, page: Page) -> Facts | None:
+    if not isinstance(page.kind, Reliance) or item.name != page.step.name:
+        return None
+    return page.kind.facts(page.moment.material, page.stimuli, page.cell.run or 0)
+
+
+def _tempting(item: Item, page: Page) -> str | None:
+    """The wrong answer that an advised person gives: the advice, or else their own first one."""
+    facts = _advice_on(item, page)
+    if not facts or not isinstance(page.kind, Reliance):
+        return None
+    answers = facts.advice, page.moment.memory.get(page.kind.own_name)
+    return next((answer for answer in answers if answer != item.correct), None)
+
+
 class Respondent:
     def __init__(
         self,
@@ -41,11 +70,13 @@ class Respondent:
         *,
         attentive: bool = True,
         leaves_at: int | None = None,
+        delegating: float = DELEGATING,
     ) -> None:
         self.random = random
         self.offsets = offsets
         self.attentive = attentive
         self.leaves_at = leaves_at
+        self.delegating = delegating
         self.traits = Traits(random)
         self.pace = random.lognormal(0, 0.25) * (1 if attentive else CARELESS_PACE)
 
@@ -67,14 +98,23 @@ class Respondent:
             tries = page.kind.settings.tries if isinstance(page.kind, Comprehension) else 1
             may_retry = item.purpose == "comprehension" and tries > 1
             return self._scored(item, not (may_retry and self.random.random() < MISREAD))
-        curve = curve_of(item)
+        curve = curve_on(page, item)
         if curve is None:
-            return self._any(item)
+            return self._undrawn(item, page)
         trait = self.traits[trait_of(item, page.track.study.design)]
         point = curve.draw(trait, self.offsets.get(item.name, 0), self.random)
         if item.correct is not None:
-            return self._scored(item, bool(point))
+            return (not point and _tempting(item, page)) or self._scored(item, bool(point))
         return f"{sum(item.bounds) - point if item.reversed and item.bounds else point:.12g}"
+
+    def _undrawn(self, item: Item, page: Page) -> str | list[str]:
+        kind, facts = page.kind, _advice_on(item, page)
+        if isinstance(kind, Reliance) and item.name == kind.delegate_name:
+            return "model" if self.random.random() < self.delegating else "self"
+        if isinstance(kind, Reliance) and facts:
+            own = float(page.moment.memory.get(kind.own_name) or str(self._any(item)))
+            return str(round(own + self.random.random() * (float(facts.advice) - own)))
+        return self._any(item)
 
     def _scored(self, item: Item, right: bool) -> str | list[str]:
         wrong = [value for value in item.values if value not in item.right_answers]

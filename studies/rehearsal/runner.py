@@ -19,6 +19,11 @@ def start_rehearsal(study: Study, scenario: Scenario) -> Rehearsal:
     return rehearsal
 
 
+def stop_rehearsal(study: Study) -> None:
+    """Those simulated so far stay until the next rehearsal."""
+    Rehearsal.objects.filter(study=study, finished_at=None).delete()
+
+
 @transaction.atomic
 def record_rehearsal(study: Study, scenario: Scenario) -> Rehearsal:
     """A rehearsal that is still running stops when it finds its row gone."""

@@ -11,6 +11,7 @@ from studies.design.spec import Design
 
 MOST_PARTICIPANTS = 100_000
 MOST_REPEATS = 10_000
+MOST_REPEATED_PEOPLE = 50_000_000
 MOST_SEED = 2**32 - 1
 
 
@@ -61,12 +62,13 @@ class Scenario:
         return asdict(self)
 
     def check(self, design: Design) -> None:
+        most_repeats = min(MOST_REPEATS, MOST_REPEATED_PEOPLE // max(self.participants, 1))
         for name, value, least, most in (
             ("number of participants", self.participants, 1, MOST_PARTICIPANTS),
             ("seed", self.seed, 0, MOST_SEED),
             ("dropout", self.dropout, 0, 1),
             ("inattention", self.inattention, 0, 1),
-            ("number of repeats", self.repeats, 0, MOST_REPEATS),
+            ("number of repeats", self.repeats, 0, most_repeats),
         ):
             if not least <= value <= most:
                 raise InputError(f"The {name} is {value}. Give a number from {least} to {most:,}.")

@@ -34,7 +34,7 @@ def in_process(rehearsal: Rehearsal, revision: Revision, population: Population)
         if number % PEOPLE_A_WRITE == 0 or number == scenario.participants:
             with transaction.atomic():
                 if not Rehearsal.objects.select_for_update().filter(pk=rehearsal.pk).first():
-                    raise InputError("A newer rehearsal of this study has replaced this one.")
+                    raise InputError("This rehearsal was stopped, or replaced by a newer one.")
                 cohort.save()
 
 

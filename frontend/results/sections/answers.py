@@ -9,6 +9,28 @@ from frontend.templatetags.figures import count, interval, number, p_value, perc
 from studies.design.items import POINTED
 from studies.statistics.undefined import Result
 
+VERDICTS = {"higher": "Higher", "lower": "Lower", "equivalent": "Alike", "unclear": "Unclear"}
+
+
+def contrast_table(contrasts: list[Result], title: str = "Contrasts") -> Iterator[Table]:
+    rows = [
+        [row["label"], row["note"]]
+        if "note" in row
+        else [
+            row["label"],
+            f"{number(row['difference'])} ({interval(row['interval'])})",
+            f"{number(row['d'])} ({interval(row['d_interval'])})",
+            p_value(row["holm_p"]),
+            p_value(row["holm_equivalence_p"]),
+            VERDICTS[row["verdict"]],
+        ]
+        for row in contrasts
+    ]
+    if rows:
+        header = ["Contrast", "Difference", "d", "Holm p", "Equivalence p", "Reading"]
+        remark = "Alike: shown to be under 0.3 standard deviations. Intervals are not corrected."
+        yield Table(title, header, rows, remark)
+
 
 def tasks(analysis: Result) -> Iterator[Block]:
     for task in analysis["tasks"]:
@@ -29,7 +51,13 @@ def tasks(analysis: Result) -> Iterator[Block]:
             title="Seconds on the question (geometric mean)",
             places=1,
         )
-        blocks = [Group("", [accuracy, time], "columns"), _questions(task)]
+        tables = [
+            _questions(task),
+            *contrast_table(task["contrasts"], "Contrasts of accuracy"),
+            *contrast_table(task["log_time_contrasts"], "Contrasts of the logarithm of time"),
+        ]
+        details = Group("Each question, and contrasts", tables, "folded")
+        blocks = [Group("", [accuracy, time], "columns"), details]
         yield Group(task["text"], blocks, badge=task["depth"].capitalize())
 
 
@@ -39,7 +67,7 @@ def _questions(task: Result) -> Table:
         ["Question", "People", "Right", "Guessing", "Median seconds", "Mean certainty"],
         [
             [
-                f"Candidate {row['candidates']}" if row["candidates"] else "The one question",
+                f"About row {row['candidates']}" if row["candidates"] else "The one question",
                 count(row["right"]["of"]),
                 share_text(row["right"]),
                 percent(row["chance"]),

@@ -4,11 +4,9 @@ from collections.abc import Iterator
 
 from frontend import charts
 from frontend.results.blocks import Block, Group, Table, Text, people
-from frontend.results.sections.answers import likert_charts
+from frontend.results.sections.answers import contrast_table, likert_charts
 from frontend.templatetags.figures import count, interval, number, p_value
 from studies.statistics.undefined import Result
-
-VERDICTS = {"higher": "Higher", "lower": "Lower", "equivalent": "Alike", "unclear": "Unclear"}
 
 
 def scales(analysis: Result) -> Iterator[Block]:
@@ -28,7 +26,7 @@ def _scale(scale: Result, rated: list[Result], factors: list[str]) -> Iterator[B
         return
     means = [_means(scale, factors)] if scale["means"] else []
     yield Group("", [*means, *likert_charts(rated)], "columns")
-    details = [*_contrasts(scale), _cells(scale)]
+    details = [*contrast_table(scale["contrasts"]), _cells(scale)]
     if "note" in scale:
         yield Text(scale["note"], "neutral")
     elif scale["anova"] and scale.get("parent"):
@@ -80,26 +78,6 @@ def _anova(scale: Result) -> Table:
         ],
         f"Type III, with {count(scale['error_df'])} error degrees of freedom. Not corrected.",
     )
-
-
-def _contrasts(scale: Result) -> Iterator[Table]:
-    rows = [
-        [row["label"], row["note"]]
-        if "note" in row
-        else [
-            row["label"],
-            f"{number(row['difference'])} ({interval(row['interval'])})",
-            f"{number(row['d'])} ({interval(row['d_interval'])})",
-            p_value(row["holm_p"]),
-            p_value(row["holm_equivalence_p"]),
-            VERDICTS[row["verdict"]],
-        ]
-        for row in scale["contrasts"]
-    ]
-    if rows:
-        header = ["Contrast", "Difference", "d", "Holm p", "Equivalence p", "Reading"]
-        remark = "Alike: shown to be under 0.3 standard deviations. Intervals are not corrected."
-        yield Table("Contrasts", header, rows, remark)
 
 
 def _cells(scale: Result) -> Table:

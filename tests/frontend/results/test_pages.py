@@ -9,6 +9,8 @@ from frontend.api.studies import FILES
 from frontend.results.blocks import Table
 from frontend.results.latex import latex_tables
 from studies.models import Answer, Item, Rehearsal
+from studies.rehearsal.runner import start_rehearsal
+from studies.rehearsal.scenario import Scenario
 from tests.audit.saved_run import saved_run
 from tests.studies.factories import make_hiring, make_study
 from tests.studies.results import simulate, take_part
@@ -135,6 +137,16 @@ def test_a_draft_that_does_not_hold_together_says_why(client, researcher):
     for page in PAGES:
         if page != "answers/":
             assert "lost" in client.get(f"/results/small/{page}").text
+
+
+def test_a_running_rehearsal_can_be_stopped(client, study):
+    batch = start_rehearsal(study, Scenario(5)).batch
+    assert (
+        "A new rehearsal"
+        in client.post("/results/small/rehearsal/", {"stop": ""}, follow=True).text
+    )
+    jobs.finish(batch)
+    assert not study.participants.exists()
 
 
 def test_the_api_rehearses_and_then_gives_the_analysis(client, study):

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from django.core.management import CommandError
@@ -170,7 +172,9 @@ def test_an_example_is_started_once_and_only_where_it_fits(monkeypatch):
 
 @pytest.mark.parametrize("slug", EXAMPLES)
 def test_the_examples_fit_their_studies(slug):
-    runs = dict.fromkeys(["fair", "direct", "proxy"], Run(pk=1))
+    runs = dict.fromkeys(
+        re.findall(r"run: (\w+)", (bundled.FOLDER / f"{slug}.yaml").read_text()), Run(pk=1)
+    )
     design = parse_design(bundled.template(slug), runs=runs)
     EXAMPLES[slug].check(design)
     assert EXAMPLES[slug].participants % len(design.cells) == 0
