@@ -27,7 +27,8 @@ LEFT_TO_FILL = re.compile(
 )
 # From this length on, Prolific wants two failed attention checks before any rejection.
 LONG_STUDY_MINUTES = 5
-INTRODUCTORY = ("consent", "text", "example", "comprehension", "questionnaire")
+# Any other step that asks something is a task.
+NO_TASKS = ("consent", "comprehension", "questionnaire")
 
 
 @dataclass(frozen=True)
@@ -163,7 +164,7 @@ def _checks(design: Design) -> Findings:
             yield Finding(f"{name} has one try. Prolific requires two or more.")
         if any(item.kind == "text" and item.purpose == "comprehension" for item in step.items):
             yield Finding(f"{name} asks for free text, which Prolific does not allow. Use choices.")
-        if any(earlier.step.kind not in INTRODUCTORY for earlier in steps[:number]):
+        if any(earlier.items and earlier.step.kind not in NO_TASKS for earlier in steps[:number]):
             yield Finding(f"{name} comes after a task. Prolific wants it at the start: move it up.")
 
 

@@ -7,8 +7,8 @@ from explainers.errors import InputError
 from frontend.admin.forms import PartForm
 from frontend.admin.parts import PartAdmin
 from frontend.research.fields import SideField, optional
+from studies.analysis.outcomes import outcomes_of
 from studies.design import protocol
-from studies.design.checks import outcomes_of
 from studies.design.drafts import design_of
 from studies.models import Hypothesis
 
@@ -31,7 +31,7 @@ class HypothesisForm(PartForm):
 
     def _outcomes(self) -> list[str]:
         try:
-            return outcomes_of(design_of(self.study))
+            return list(outcomes_of(design_of(self.study)))
         except InputError:
             return list(self.study.scales.values_list("name", flat=True))
 

@@ -34,7 +34,7 @@ class KindFilter(admin.SimpleListFilter):
 
 @admin.register(Participant)
 class ParticipantAdmin(ScopedAdmin):
-    list_display = ["pseudonym", "its_levels", "status", "step", "started_at", "flags", "excluded"]
+    list_display = ["pseudonym", "its_levels", "status", "step", "started_at", "excluded"]
     list_filter = [StudyFilter, KindFilter, "status"]
     search_fields = ["pseudonym"]
     ordering = ["-pk"]
@@ -70,12 +70,14 @@ class ParticipantAdmin(ScopedAdmin):
         # They may be answering right now, so nothing else of theirs is written.
         obj.save(update_fields=["excluded"])
 
+    def get_list_display(self, request: HttpRequest) -> Any:
+        # Flags are relative to one study's participants.
+        return [*super().get_list_display(request), *(["flags"] if "study" in request.GET else [])]
+
     def get_changelist_instance(self, request: HttpRequest) -> Any:
-        listing = super().get_changelist_instance(request)
+        listing, study = super().get_changelist_instance(request), self.study_in_view(request)
         shown = Participant.objects.filter(pk__in=[row.pk for row in listing.result_list])
-        flags: dict[int, list[str]] = {}
-        for study in {row.study for row in listing.result_list}:
-            flags |= quality_flags(study, shown.filter(study=study))
+        flags = quality_flags(study, shown) if study else {}
         for row in listing.result_list:
             row.flags = flags.get(row.pk, [])
         return listing

@@ -42,6 +42,7 @@ class StudyForm(PartForm):
         "minutes": "Duration in minutes",
         "members": "Researchers who share this study",
         "prolific_study_ids": "Prolific study ids",
+        "prolific_point_value": "Pence or cents for a point",
         "stimuli_wording": "Other words for the case's",
     }
 

@@ -192,7 +192,10 @@ def field_for(name: str, setting: FieldInfo) -> forms.Field:
     kind, label = _bare(setting.annotation), sentence(name)
     if get_origin(kind) is Literal:
         return forms.ChoiceField(choices=named(get_args(kind)), required=False, label=label)
-    if get_origin(kind) in (tuple, list) and _bare(get_args(kind)[0]) is str:
+    entry = _bare(get_args(kind)[0]) if get_origin(kind) in (tuple, list) else None
+    if get_origin(entry) is Literal:
+        return several(named(get_args(entry)), label=label)
+    if entry is str:
         return LinesField(label=label)
     plain: dict[Any, type[forms.Field]] = {
         bool: forms.BooleanField,

@@ -92,8 +92,8 @@ class ApproveForm(ProlificForm):
 class BonusForm(ApproveForm):
     kind = PaymentList.Kind.BONUS
     amount = MoneyField(
-        label="Each finisher's bonus, in all",
-        help_text="Such as 0.50. What earlier lists gave them is taken off.",
+        label="Each finisher's bonus in all, apart from points",
+        help_text="Such as 0.50. Their points are added, and what earlier lists gave is taken off.",
     )
 
     def act(self, request: HttpRequest, study: Study) -> HttpResponse | str:

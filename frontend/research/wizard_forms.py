@@ -9,7 +9,7 @@ from django.utils.html import format_html
 
 from frontend.research.fields import RunField, sentence, several
 from studies.wizard.drafting import offered_levels, offered_scales
-from studies.wizard.goals import GOALS, TASKS, suggested_scales, suggested_tasks
+from studies.wizard.goals import GOALS, TASKS, possible_tasks, suggested_scales, suggested_tasks
 
 Answers = Mapping[str, Any]
 
@@ -100,14 +100,19 @@ class Audience(Page):
 class Tasks(Page):
     name, heading = "tasks", "What do they do?"
     tasks = several(
-        [(kind, explained(sentence(kind), about)) for kind, (_, about) in TASKS.items()],
+        (),
         label="Tasks after rating the candidates",
         help_text="Those that your goals suggest are ticked. Where there is a right answer, it "
         "is scored against the real model.",
     )
 
     def prepare(self, user: User, earlier: Answers) -> None:
-        self.fields["tasks"].initial = suggested_tasks(earlier["goals"])
+        tasks: Any = self.fields["tasks"]
+        tasks.initial = suggested_tasks(earlier["goals"])
+        tasks.choices = [
+            (kind, explained(sentence(kind), TASKS[kind][1]))
+            for kind in possible_tasks(earlier["run"])
+        ]
 
 
 class Length(Page):

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import Decimal
+from math import ceil
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -10,6 +12,7 @@ from django.db import transaction
 from django.db.models import QuerySet, Sum
 
 from explainers.errors import InputError
+from studies.flow.frozen import frozen
 from studies.models import Payment, PaymentList, Recruitment, Study, Submission
 from studies.prolific.pay import decimal
 from studies.prolific.reconciliation import AWAITING, COMPLETED, PAID, Person, people
@@ -40,10 +43,24 @@ def bonuses_due(study: Study) -> list[Due]:
     """Each finisher's whole bonus, less what earlier lists gave them."""
     flat = Recruitment.objects.filter(study=study).values_list("bonus", flat=True).first() or 0
     listed = dict(_listed(study, Kind.BONUS).values_list("prolific_pid").annotate(Sum("amount")))
+    won = _won_by_points(study)
     owed = [
-        Due(row, flat - listed.get(person.prolific_pid, 0)) for person, row in _finishers(study)
+        Due(row, flat + won.get(person.prolific_pid, 0) - listed.get(person.prolific_pid, 0))
+        for person, row in _finishers(study)
     ]
     return [due for due in owed if due.amount > 0]
+
+
+def _won_by_points(study: Study) -> dict[str, int]:
+    """At the value that each person's own version promised, rounded up. Nobody loses pay."""
+    winners = study.participants.real().filter(points__gt=0).exclude(identity=None)
+    return {
+        # In floating point, 100 x 0.07 is a hair over 7.
+        pid: ceil(points * Decimal(str(frozen(revision).design.prolific.point_value)))
+        for pid, points, revision in winners.values_list(
+            "identity__prolific_pid", "points", "revision"
+        )
+    }
 
 
 def set_bonus(study: Study, *, amount: int) -> None:

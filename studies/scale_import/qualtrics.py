@@ -9,15 +9,18 @@ from typing import Any
 
 from django.utils.html import strip_tags
 
+from audit.intake.limits import check_size
 from explainers.errors import InputError
 from studies.scale_import.found import Found, Question
 
 Payload = dict[str, Any]
 MULTIPLE = ("MAVR", "MAHR", "MACOL", "MSB")
 MOST_POINTS = 11
+LARGEST_FILE = 5_000_000
 
 
 def read_qsf(content: bytes, name: str) -> Found:
+    check_size(name, len(content), LARGEST_FILE)
     try:
         return _read(json.loads(content)["SurveyElements"])
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
@@ -47,13 +50,14 @@ def _in_order(elements: list[Payload]) -> list[Payload]:
     """The questions in their blocks' order, without those in the survey's bin."""
     questions = {e["Payload"]["QuestionID"]: e["Payload"] for e in elements if e["Element"] == "SQ"}
     blocks = [b for e in elements if e["Element"] == "BL" for b in _keyed(e["Payload"]).values()]
-    return [
-        questions[entry["QuestionID"]]
+    placed = (
+        entry["QuestionID"]
         for block in blocks
         if block["Type"] != "Trash"
         for entry in block.get("BlockElements", [])
         if entry["Type"] == "Question"
-    ]
+    )
+    return [questions[key] for key in dict.fromkeys(placed)]
 
 
 def _questions(payload: Payload, shared: Counter[Any], notes: list[str]) -> Iterator[Question]:

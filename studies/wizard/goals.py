@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from audit.models import Run
+
 
 @dataclass(frozen=True)
 class Goal:
@@ -23,11 +25,15 @@ GOALS = {
         ("information_fairness", "fairness"),
     ),
     "trust": Goal("Do they trust the model?", (), ("trust", "fairness", "quality")),
-    "persuasiveness": Goal("Do they go along with its decisions?", (), ("acceptance", "trust")),
+    "persuasiveness": Goal(
+        "Do they go along with its decisions?", ("advised_estimate",), ("acceptance", "trust")
+    ),
     "satisfaction": Goal(
         "Do they like the explanations?", ("forced_choice",), ("satisfaction", "experience")
     ),
-    "effectiveness": Goal("Do they judge better?", ("what_if",), ("helpfulness", "quality")),
+    "effectiveness": Goal(
+        "Do they judge better?", ("advised_decision", "what_if"), ("helpfulness", "quality")
+    ),
     "efficiency": Goal(
         "Do they judge faster, and with less effort?", ("forward_simulation",), ("task_load",)
     ),
@@ -38,7 +44,7 @@ GOALS = {
 }
 
 # By step kind, in the order in which they are asked: the page's title, and what the task is.
-# The choice between explanations comes last, because it shows everybody every kind.
+# Those that show further explanations come after the tests of understanding.
 TASKS = {
     "bias_detection": ("Your verdict", "Say whether the model is biased."),
     "forward_simulation": ("What did the model decide?", "Predict a decision."),
@@ -47,8 +53,16 @@ TASKS = {
     "what_if": ("What if something were different?", "Predict the decision after a change."),
     "counterfactual_simulation": ("What would change it?", "Pick the change that reverses it."),
     "teaching": ("Learn, then predict", "Study explained decisions, then predict others unaided."),
+    "advised_decision": ("Would you select them?", "Decide, see the model's advice, decide again."),
+    "advised_estimate": ("How likely is it?", "Estimate, see the model's estimate, revise."),
     "forced_choice": ("Which explanation helps most?", "Pick the best of several explanations."),
 }
+# These are scored against who was in fact qualified.
+NEED_TRUTH = ("advised_decision", "advised_estimate")
+
+
+def possible_tasks(run: Run) -> list[str]:
+    return [task for task in TASKS if run.settings.get("truth") or task not in NEED_TRUTH]
 
 
 def suggested_tasks(goals: Iterable[str]) -> list[str]:

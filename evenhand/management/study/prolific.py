@@ -29,7 +29,7 @@ def add_actions(actions: Any) -> None:
     parsers["signed"].add_argument("--workspace", required=True, help='its id; "" turns it off')
     parsers["demographics"].add_argument("--file", type=Path, help="instead of fetching it")
     parsers["bonus"].add_argument(
-        "--amount", help="each finisher's bonus in all, in pounds or dollars"
+        "--amount", help="each finisher's bonus in all, apart from points, in pounds or dollars"
     )
     for name in ("approve", "bonus"):
         parsers[name].add_argument(

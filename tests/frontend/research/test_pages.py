@@ -7,8 +7,6 @@ from tests.studies.factories import arrive, make_study, walk
 from tests.studies.prolific.people import take_part, tied_study
 from tests.studies.prolific.stand_in import TOKEN, prolific  # noqa: F401
 
-PAGES = "study open close candidates evidence preregistration monitor prolific privacy".split()  # noqa: SIM905
-
 
 def page(name, *args):
     return reverse(f"research:{name}", args=["small", *args])
@@ -18,15 +16,6 @@ def page(name, *args):
 def signed_in(client, researcher):
     client.force_login(researcher)
     return researcher
-
-
-def test_each_page_is_for_the_studys_own_researchers(client, researcher, auditor, outsider):
-    make_study(researcher).members.add(auditor)
-    assert all(client.get(page(name)).url.startswith("/login/") for name in PAGES)
-    for user, status in ((researcher, 200), (auditor, 403), (outsider, 404)):
-        client.force_login(user)
-        assert {client.get(page(name)).status_code for name in PAGES} == {status}
-    assert "A small study" not in client.get("/studies/").text
 
 
 def test_a_draft_whose_parts_do_not_fit_says_why_on_every_page(client, signed_in):

@@ -4,6 +4,7 @@ import pytest
 from django.db import connection
 
 from explainers.errors import InputError
+from studies.design.freezing import amend_study
 from studies.flow.entry import enter
 from studies.flow.places import withdraw
 from studies.models import Payment, Visit
@@ -54,6 +55,20 @@ def test_a_bonus_is_in_pounds_and_only_ever_topped_up(study, prolific):
     payments.set_bonus(study, amount=205)
     assert listed(study, "bonus") == sorted([f"{first},0.55", f"{second},2.05"])
     payments.set_bonus(study, amount=100)
+    assert listed(study, "bonus") == []
+
+
+def test_points_are_paid_once_at_the_value_that_each_person_was_promised(study, prolific):
+    lines = []
+    for value, points, amount in ((0.07, 100, "0.17"), (2.5, 3, "0.18"), (3, -40, "0.10")):
+        study.prolific_point_value = value
+        study.save()
+        amend_study(study, reason="Another value")
+        pid = take_part(study, prolific).pid
+        study.participants.filter(identity__prolific_pid=pid).update(points=points)
+        lines.append(f"{pid},{amount}")
+    payments.set_bonus(study, amount=10)
+    assert listed(study, "bonus") == sorted(lines)
     assert listed(study, "bonus") == []
 
 

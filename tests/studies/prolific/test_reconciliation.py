@@ -43,14 +43,14 @@ def test_every_mismatch_is_listed_and_nothing_else(prolific):
 
 def test_a_returned_place_is_given_again_and_an_undone_return_takes_it_back(prolific):
     study = tied_study(prolific, places=1, factors=[])
-    ids = take_part(study, prolific, "RETURNED", until="views")
+    ids = take_part(study, prolific, "RETURNED")
     with pytest.raises(TurnedAway, match="full"):
         arrive(study)
 
     reconcile(study, token=TOKEN)
     assert arrive(study).status == "active"
 
-    prolific.submit(STUDY_ID, ids.pid, ids.session_id, "ACTIVE")
+    prolific.submit(STUDY_ID, ids.pid, ids.session_id, "AWAITING REVIEW")
     reconcile(study, token=TOKEN)
     assert set(study.participants.values_list("released", flat=True)) == {""}
 

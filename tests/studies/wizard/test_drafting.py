@@ -7,7 +7,7 @@ from audit.models import Case, Run
 from studies.steps import KINDS
 from studies.wizard.brief import Brief
 from studies.wizard.drafting import draft_design, offered_levels, offered_scales
-from studies.wizard.goals import GOALS, TASKS, suggested_scales, suggested_tasks
+from studies.wizard.goals import GOALS, TASKS, possible_tasks, suggested_scales, suggested_tasks
 
 BRIEF = Brief(
     title="A study",
@@ -34,6 +34,11 @@ def some(options, at_least=0):
 def test_every_goal_suggests_only_what_exists():
     assert set(suggested_tasks(GOALS)) == set(TASKS) <= set(KINDS)
     assert set(suggested_scales(GOALS)) == set(offered_scales())
+
+
+def test_advice_is_offered_only_where_it_can_be_judged():
+    assert possible_tasks(Run(settings={"truth": "qualified"})) == list(TASKS)
+    assert "advised_decision" not in possible_tasks(Run(settings={"truth": None}))
 
 
 def test_the_draft_is_what_was_asked_for():
