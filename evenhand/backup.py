@@ -8,7 +8,6 @@ and then migrates them as an upgrade would.
 import json
 import os
 import shutil
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -26,7 +25,9 @@ from django.core.management.color import no_style
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import JSONField, Model
+from pydantic import BaseModel
 
+from audit.intake.limits import DAMAGED_ZIP
 from evenhand.database import migrating_alone
 from explainers.errors import InputError
 
@@ -38,6 +39,12 @@ ROWS_AT_ONCE = 2000
 SIGNS_OF_USE = ("auth_user", "audit_case", "studies_study")
 
 
+class Manifest(BaseModel):
+    format: int
+    migrations: list[tuple[str, str]]
+    secret: str
+
+
 def write_backup(path: Path) -> None:
     if path.exists():
         raise InputError(f"{path} exists already. Give the backup a new name.")
@@ -46,8 +53,8 @@ def write_backup(path: Path) -> None:
     try:
         with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
             migrations = MigrationExecutor(connection).loader.graph.leaf_nodes()
-            manifest = {"format": FORMAT, "migrations": migrations, "secret": settings.SECRET_KEY}
-            archive.writestr(MANIFEST, json.dumps(manifest))
+            manifest = Manifest(format=FORMAT, migrations=migrations, secret=settings.SECRET_KEY)
+            archive.writestr(MANIFEST, manifest.model_dump_json())
             with _snapshot():
                 for model in _tables(apps):
                     _write_table(archive, model)
@@ -68,8 +75,8 @@ def write_backup(path: Path) -> None:
 def restore_backup(path: Path) -> None:
     with _opened(path) as (archive, manifest), migrating_alone():
         executor = MigrationExecutor(connection)
-        migrations = [tuple(node) for node in manifest["migrations"]]
-        if manifest["format"] > FORMAT or not set(migrations) <= set(executor.loader.graph.nodes):
+        migrations = manifest.migrations
+        if manifest.format > FORMAT or not set(migrations) <= set(executor.loader.graph.nodes):
             raise InputError(f"{path} was made by a newer Evenhand. Upgrade this one first.")
         _require_unused()
         for name in archive.namelist():
@@ -80,7 +87,7 @@ def restore_backup(path: Path) -> None:
         _fill_tables(archive, _tables(executor.loader.project_state(migrations).apps))
         # Signed links that were given out stay valid only under the key that signed them.
         (settings.EVENHAND_HOME / "secret-key").touch(mode=0o600)
-        (settings.EVENHAND_HOME / "secret-key").write_text(manifest["secret"])
+        (settings.EVENHAND_HOME / "secret-key").write_text(manifest.secret)
         call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
 
 
@@ -125,16 +132,18 @@ def _stored_files(folder: str = "") -> Iterator[str]:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[ZipFile, dict[str, Any]]]:
-    try:
-        with ZipFile(path) as archive:
+def _opened(path: Path) -> Iterator[tuple[ZipFile, Manifest]]:
+    with path.open("rb") as file:
+        try:
+            archive = ZipFile(file)
             if MANIFEST not in archive.namelist() or archive.testzip():
                 raise BadZipFile
-            yield archive, json.loads(archive.read(MANIFEST))
-    except (BadZipFile, zlib.error):
-        raise InputError(
-            f"{path} is not a whole Evenhand backup. Use the file that `evenhand backup` wrote."
-        ) from None
+            manifest = Manifest.model_validate_json(archive.read(MANIFEST))
+        except (*DAMAGED_ZIP, ValueError):
+            raise InputError(
+                f"{path} is not a whole Evenhand backup. Use the file that `evenhand backup` wrote."
+            ) from None
+        yield archive, manifest
 
 
 def _require_unused() -> None:

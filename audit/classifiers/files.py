@@ -80,11 +80,10 @@ def load_model(content: bytes, name: str = "The model") -> Any:
 def _check_archive(content: bytes, name: str) -> None:
     try:
         with zipfile.ZipFile(BytesIO(content)) as archive:
-            unpacked = sum(part.file_size for part in archive.infolist())
-    except zipfile.BadZipFile:
+            limits.check_archive(f"Unpacked, {name}", archive)
+    except limits.DAMAGED_ZIP:
         is_pickle = content.startswith(b"\x80") or name.lower().endswith(_PICKLE_ENDINGS)
         what = "a pickle, which can run any code when opened" if is_pickle else "not a skops file"
         raise InputError(
             f"{name} is {what}. Convert a pickle that you trust with: {_CONVERT}"
         ) from None
-    limits.check_size(f"Unpacked, {name}", unpacked, limits.MOST_UNPACKED_BYTES)

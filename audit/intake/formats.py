@@ -5,16 +5,18 @@ A grid's columns are dictionary-encoded: each distinct value is held, and later 
 
 import csv
 import math
+import pickle
 import re
+import subprocess
+import sys
 import zipfile
-import zlib
 from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import date, time
 from io import BytesIO, TextIOWrapper
-from itertools import islice
+from itertools import islice, product
 from typing import Any
 
 import charset_normalizer
@@ -22,9 +24,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from python_calamine import CalamineError, CalamineWorkbook
 
-from audit.intake import limits
+from audit.intake import limits, workbook_process
+from audit.intake.limits import DAMAGED_ZIP
 from audit.intake.spelling import heading
 from audit.intake.wording import listed
 from explainers.errors import InputError
@@ -35,6 +37,7 @@ SEPARATORS = ",;\t|"
 # In order of preference.
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 SAMPLE_ROWS = 100
+SAMPLE_BYTES = 5_000_000
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
@@ -80,17 +83,24 @@ def read_sheets(content: bytes, only: str) -> dict[str, pd.DataFrame]:
     try:
         if content.startswith(b"PK"):
             _check_workbook(content)
-        workbook = CalamineWorkbook.from_filelike(BytesIO(content))
-        if only and only not in workbook.sheet_names:
-            raise InputError(
-                f'There is no sheet "{only}". The sheets are {listed(workbook.sheet_names)}.'
-            )
-        return {name: _grid(workbook, name) for name in ([only] if only else workbook.sheet_names)}
-    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
-        raise InputError(
-            f"The workbook cannot be read ({error}). Save it again as XLSX or CSV, "
-            "without a password."
-        ) from None
+    except DAMAGED_ZIP as error:
+        raise _unreadable_workbook(str(error)) from None
+    command = [sys.executable, "-P", workbook_process.__file__]
+    reader = subprocess.run(command, input=pickle.dumps((content, only)), capture_output=True)
+    if reader.returncode:
+        raise _unreadable_workbook("it is damaged, or far larger than its file suggests")
+    sheets = pickle.loads(reader.stdout)
+    if isinstance(sheets, str):
+        raise _unreadable_workbook(sheets)
+    if only and only not in sheets:
+        raise InputError(f'There is no sheet "{only}". The sheets are {listed(sheets)}.')
+    return {name: _grid(rows) for name, rows in sheets.items() if rows is not None}
+
+
+def _unreadable_workbook(cause: str) -> InputError:
+    return InputError(
+        f"The workbook cannot be read ({cause}). Save it again as XLSX or CSV, without a password."
+    )
 
 
 def read_parquet(content: bytes) -> pd.DataFrame:
@@ -100,9 +110,26 @@ def read_parquet(content: bytes) -> pd.DataFrame:
         limits.check_shape(shape.num_rows, shape.num_columns)
         unpacked = sum(shape.row_group(n).total_byte_size for n in range(shape.num_row_groups))
         limits.check_size("The unpacked file", unpacked, limits.MOST_UNPACKED_BYTES)
+        limits.check_size("The unpacked file", _text_bytes(content), limits.MOST_UNPACKED_BYTES)
         return arrow_as_text(file.read())
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"The Parquet file cannot be read ({error}). Save it again.") from None
+
+
+def _text_bytes(content: bytes) -> int:
+    """Parquet stores a repeated text once. This is what all the repeats would take."""
+    shape, total = pq.read_metadata(BytesIO(content)), 0
+    for group, place in product(range(shape.num_row_groups), range(shape.num_columns)):
+        stored = shape.row_group(group).column(place)
+        if stored.physical_type == "BYTE_ARRAY" and stored.has_dictionary_page:
+            name = stored.path_in_schema
+            file = pq.ParquetFile(BytesIO(content), metadata=shape, read_dictionary=[name])
+            for column in file.read_row_group(group, [name]).columns:
+                for chunk in column.chunks if pa.types.is_dictionary(column.type) else ():
+                    total += (
+                        pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0
+                    )
+    return total
 
 
 def arrow_as_text(table: pa.Table) -> pd.DataFrame:
@@ -146,7 +173,7 @@ def _encoding(content: bytes) -> str:
 
 
 def _first_rows(content: bytes, separator: str) -> list[list[str]]:
-    text = TextIOWrapper(BytesIO(content), encoding="utf-8", newline="")
+    text = TextIOWrapper(BytesIO(content[:SAMPLE_BYTES]), "utf-8", "replace", newline="")
     rows: list[list[str]] = []
     # Where one cell runs on and on, the rows before it are enough to judge the separator.
     with suppress(csv.Error):
@@ -177,8 +204,7 @@ def _parsing_problem(error: str) -> str:
 def _check_workbook(content: bytes) -> None:
     """A small workbook can unpack to a huge one, or span a huge area with a single far cell."""
     with zipfile.ZipFile(BytesIO(content)) as archive:
-        unpacked = sum(part.file_size for part in archive.infolist())
-        limits.check_size("The unpacked workbook", unpacked, limits.MOST_UNPACKED_BYTES)
+        limits.check_archive("The unpacked workbook", archive)
         for name in archive.namelist():
             if "worksheets/" in name and name.endswith(".xml"):
                 limits.check_shape(*_extent(archive.read(name)))
@@ -195,9 +221,8 @@ def _extent(sheet: bytes) -> tuple[int, int]:
     return last_row, width
 
 
-def _grid(workbook: CalamineWorkbook, name: str) -> pd.DataFrame:
-    sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-    rows = sheet.to_python(skip_empty_area=False)
+def _grid(rows: list[list[Any]]) -> pd.DataFrame:
+    limits.check_shape(len(rows), len(rows[0]) if rows else 0)
     columns = (
         pa.chunked_array([list(map(_cell_text, cells))]) for cells in zip(*rows, strict=True)
     )

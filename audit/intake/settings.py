@@ -200,7 +200,8 @@ def read_schema_file(content: bytes) -> dict[str, Any]:
     try:
         # Every value stays as written: `no` is not false, and 007 is not 7.
         data = yaml.load(content, _TextLoader)
-    except (yaml.YAMLError, RecursionError) as error:
+    except (yaml.YAMLError, RecursionError, ValueError, LookupError, AttributeError) as error:
+        # The last three come from a tag, such as !!int, on a value that is none.
         raise InputError(f"The schema file is not valid YAML: {error}") from None
     if not isinstance(data, dict):
         raise InputError('The schema file must hold settings, such as "decision: hired".')
@@ -212,6 +213,20 @@ class _TextLoader(yaml.SafeLoader):
         first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
         for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
+
+    def construct_document(self, node: yaml.Node) -> Any:
+        if _written_out(node, {}) > 2 * MOST_SCHEMA_BYTES:
+            raise yaml.YAMLError("with its aliases written out, it is over 2 MB.")
+        return super().construct_document(node)
+
+
+def _written_out(node: Any, sizes: dict[int, int]) -> int:
+    """About how many characters a YAML node stands for. An alias counts each time it is used."""
+    if id(node) not in sizes:
+        parts = node if isinstance(node, tuple) else node.value
+        size = len(parts) if isinstance(parts, str) else sum(_written_out(p, sizes) for p in parts)
+        sizes[id(node)] = size + 1
+    return sizes[id(node)]
 
 
 def _validated(kind: type[SettingsT], data: Mapping[str, Any]) -> SettingsT:

@@ -51,7 +51,7 @@ def import_scores(*, run: Run, content: bytes, name: str, threshold: float) -> d
     """Read the vendor's scores for the probes. They replace any that were imported before."""
     reviews.require_unsigned(run)
     data, file_hash = open_run(run), sha256(content)
-    swaps = _with_ids(data, _probes(data).outcomes(_read_scores(content, name), threshold))
+    swaps = _with_ids(data, _probes(data).outcomes(read_scores(content, name), threshold))
     # Other scores are other evidence: a decision on the earlier finding must not carry over.
     told = [swap | {"source": [file_hash, threshold]} for swap in swaps]
     result = {
@@ -88,7 +88,7 @@ def _probes(data: RunData) -> Probes:
     return Probes(swaps, secret=str(data.run.key))
 
 
-def _read_scores(content: bytes, name: str) -> dict[str, float]:
+def read_scores(content: bytes, name: str) -> dict[str, float]:
     cells = intake.read_table(content, name, expected=[PROBE, SCORE]).cells
     columns = {folded(column): column for column in cells.columns}
     for wanted in (PROBE, SCORE):

@@ -15,6 +15,8 @@ from studies.steps import build_steps
 
 LARGEST_FILE = 500_000
 MOST_VALUES = 100_000
+# With every alias written out.
+MOST_CHARACTERS = 4 * LARGEST_FILE
 DEEPEST = 20
 NULLS = ("", "~", "null", "Null", "NULL")
 LISTS = ("hypotheses", "factors", "conditions", "steps", "scales", "questionnaires")
@@ -65,6 +67,7 @@ class Reader:
 
     def __init__(self) -> None:
         self.lines: dict[Place, int] = {}
+        self.characters = 0
 
     def read(self, source: str | bytes) -> dict[str, Any]:
         if len(source) > LARGEST_FILE:
@@ -90,7 +93,9 @@ class Reader:
 
     def _value(self, node: yaml.Node, place: Place) -> Any:
         self.lines.setdefault(place, node.start_mark.line + 1)
-        if len(self.lines) > MOST_VALUES or len(place) > DEEPEST:
+        self.characters += len(node.value)
+        too_long = len(self.lines) > MOST_VALUES or self.characters > MOST_CHARACTERS
+        if too_long or len(place) > DEEPEST:
             raise InputError("The study file is too large or too deep. Look for a looping alias.")
         if isinstance(node, yaml.SequenceNode):
             return [self._value(entry, (*place, n)) for n, entry in enumerate(node.value)]
