@@ -80,10 +80,9 @@ def test_following_the_drawn_tree_is_right_in_each_condition(page, study, tmp_pa
     assert ways == {"tree=shallow": [3, 3, 3, 3, 3], "tree=deep": [3, 3, 4, 4, 5]}
 
     call_command("study", "export", "wine-trees", "--out", str(tmp_path))
-    with (tmp_path / "answers.csv").open(encoding="utf-8-sig") as file:
-        answers = [row for row in csv.DictReader(file) if row["item"] == "grape"]
-    assert sorted(row["value"] for row in answers) == list("AABBBBCCCC")
-    assert {row["correct"] for row in answers} == {"1"}
+    with (tmp_path / "participants.csv").open(encoding="utf-8") as file:
+        scores = {row["tree"]: float(row["actual_understanding"]) for row in csv.DictReader(file)}
+    assert scores == {"shallow": 1, "deep": 1}
 
 
 def test_everyone_gets_the_same_wines_in_their_own_order_scored_by_the_real_trees(study):
