@@ -182,17 +182,20 @@ class Explainer:
 
     def contrast(self, rows: Rows, rivals: Rows) -> pd.DataFrame:
         """Why each row scores above its rival: values that add up to the gap between them."""
-        pairs = zip(*self._pairs(rows, rivals), strict=True)
-        values = [self._shares(row[None], rival[None]) for row, rival in pairs]
-        return pd.DataFrame(values, columns=self.columns).round(12) + 0.0
-
-    def _shares(self, row: Array, rival: Array) -> Array:
-        """The Shapley values of one row, against a background of one other."""
-        values, _ = choose_shapley(self.scorer, rival, self.seed)(row)
-        total = self.scorer.to_score(self.scorer.to_output(self.score(rival)) + values.sum())
-        if not agree(total, self.score(row)).all():
-            values, _ = SampledShapley(self._plain_scorer, rival, self.seed)(row)
-        return values[0]
+        codes, others = self._pairs(rows, rivals)
+        scores, bases = self.score(codes), self.scorer.to_output(self.score(others))
+        self.scorer.tabulate(np.vstack([codes, others]))  # Encodes every pair in one pass.
+        values = np.empty(codes.shape)
+        groups = pd.factorize(np.array([rival.tobytes() for rival in others], dtype=object))[0]
+        for group in np.unique(groups):
+            places = np.flatnonzero(groups == group)
+            rival = others[places[:1]]
+            values[places] = choose_shapley(self.scorer, rival, self.seed)(codes[places])[0]
+        totals = self.scorer.to_score(bases + values.sum(axis=1))
+        for pair in np.flatnonzero(~agree(totals, scores)):
+            sampled = SampledShapley(self._plain_scorer, others[[pair]], self.seed)
+            values[[pair]] = sampled(codes[[pair]])[0]
+        return pd.DataFrame(values.round(12) + 0.0, columns=self.columns)
 
     def _pairs(self, rows: Rows, rivals: Rows) -> tuple[Array, Array]:
         codes, others = self.encode(rows), self.encode(rivals)
