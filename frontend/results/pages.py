@@ -30,15 +30,11 @@ TABS = (
 
 
 def study_for(user: Visitor, slug: str, *, auditors_too: bool = False) -> Study:
-    if (
-        study := (readable_studies if auditors_too else studies_researched_by)(user)
-        .filter(slug=slug)
-        .first()
-    ):
+    allowed = readable_studies(user) if auditors_too else studies_researched_by(user)
+    if study := allowed.filter(slug=slug).first():
         return study
-    if any(
-        known(user).filter(slug=slug).exists() for known in (studies_visible_to, readable_studies)
-    ):
+    known = studies_visible_to(user), readable_studies(user)
+    if any(studies.filter(slug=slug).exists() for studies in known):
         raise PermissionDenied("Only this study's researchers can see this.")
     raise Http404("There is no such study.")
 

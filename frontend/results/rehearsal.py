@@ -73,16 +73,10 @@ def rehearsal(request: HttpRequest, slug: str) -> HttpResponse:
         return redirect("results:rehearsal", slug)
     design = live_design(study)
     last = Rehearsal.objects.filter(study=study).select_related("batch").first()
-    before = (
-        Scenario.from_json(last.scenario)
-        if last
-        else Scenario(design.places, repeats=USUAL_REPEATS)
-    )
+    usual = Scenario(design.places, repeats=USUAL_REPEATS)
+    before = Scenario.from_json(last.scenario) if last else usual
     posted = request.POST if request.method == "POST" else None
-    shares = {
-        "dropout": round(100 * before.dropout, 4),
-        "inattention": round(100 * before.inattention, 4),
-    }
+    shares = {name: round(100 * getattr(before, name), 4) for name in ("dropout", "inattention")}
     form = ScenarioForm(posted, initial=before.to_json() | shares)
     rows = None if posted else list(map(_initial, before.shifts))
     shifts = ShiftForms(posted, initial=rows, form_kwargs={"design": design})
@@ -105,18 +99,16 @@ def _initial(shift: Shift) -> dict[str, Any]:
 
 
 def _progress(last: Rehearsal) -> dict[str, Any]:
-    rows = [{**row, "label": row["test"]} for row in last.power]
-    title = f"How often each test succeeded in {last.scenario['repeats']:,} repeats"
+    chart = charts.intervals(
+        [{**row, "label": row["test"]} for row in last.power],
+        title=f"How often each test succeeded in {last.scenario['repeats']:,} repeats",
+        format="percent",
+        bounds=(0, 1),
+        reference=0.8,
+        reference_label="80% power",
+    )
     return {
         "running": last.batch and last.batch.state == last.batch.State.RUNNING,
         "arrived": last.study.participants.simulated().count(),
-        "power": rows
-        and charts.intervals(
-            rows,
-            title=title,
-            format="percent",
-            bounds=(0, 1),
-            reference=0.8,
-            reference_label="80% power",
-        ),
+        "power": chart if last.power else None,
     }

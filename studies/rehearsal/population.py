@@ -18,7 +18,7 @@ from studies.flow.submission import Store, submit
 from studies.models import Participant
 from studies.rehearsal.curves import Curve, Traits, score_moments
 from studies.rehearsal.respondent import Form, Respondent, curve_on, trait_of
-from studies.rehearsal.scenario import Scenario
+from studies.rehearsal.scenario import Scenario, Shift
 
 WIDEST_OFFSET = 6.0
 HALVINGS = 24
@@ -44,6 +44,8 @@ class Population:
         self.outcomes = outcomes_of(study.design)
         self._asked: dict[str, dict[str, list[Curve]]] = {}
         self._seconds: dict[tuple[str, str], float] = {}
+        for shift in scenario.shifts:
+            self._require_movable(shift)
         self.offsets = {cell.key: self._offsets(cell) for cell in study.design.live_cells}
 
     def respondent(self, number: int, condition: str) -> Respondent:
@@ -74,10 +76,21 @@ class Population:
             means.append(np.mean([c.draw(trait, offset, traits.random) for c in curves], axis=0))
         return np.mean(means, axis=0) if means else np.full(traits.people or 0, np.nan)
 
+    def _moves(self, shift: Shift, cell: Cell) -> bool:
+        outcome = self.outcomes[shift.outcome]
+        return shift.applies_to(cell.levels) and bool(self.questions(outcome, cell))
+
+    def _require_movable(self, shift: Shift) -> None:
+        if not any(self._moves(shift, cell) for cell in self.study.design.live_cells):
+            raise InputError(
+                f'"{shift.outcome}" cannot be shifted: at those levels it is not asked, follows '
+                "from other answers, or has no score. Choose a scale, a rating or a scored task."
+            )
+
     def _offsets(self, cell: Cell) -> dict[str, float]:
         sizes: dict[str, float] = defaultdict(float)
         for shift in self.scenario.shifts:
-            if shift.applies_to(cell.levels):
+            if self._moves(shift, cell):
                 sizes[shift.outcome] += shift.size
         offsets: dict[str, float] = defaultdict(float)
         for name, size in sizes.items():
@@ -115,11 +128,6 @@ def _direction(item: Item, outcome: Outcome) -> int:
 
 def _calibrated(asked: list[list[Curve]], size: float, name: str) -> float:
     """The offset that moves the score's mean by `size` of its unshifted standard deviations."""
-    if not asked:
-        raise InputError(
-            f'"{name}" cannot be shifted: at those levels it is not asked, or it follows from '
-            "other answers, or has no score. Choose a scale, a rating or a scored task."
-        )
     mean, sd = score_moments(asked, 0)
     least, most = ((score_moments(asked, way * WIDEST_OFFSET)[0] - mean) / sd for way in (-1, 1))
     if not least < size < most:

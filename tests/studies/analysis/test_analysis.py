@@ -76,7 +76,7 @@ def test_a_scale_that_one_level_is_never_asked_is_analysed_without_it():
     for item in questionnaires[1]["items"][2:4]:
         item["when"] = {"role": ["manager"]}
     study = make_study(questionnaires=questionnaires)
-    simulate(study, 20)
+    simulate(study, 20, "trust explanation=relevance 0.5")
     trust = analysed(study, simulated=True)["scales"]["trust"]
     assert (trust["n"], [row["term"] for row in trust["anova"]]) == (10, ["explanation"])
 
