@@ -18,7 +18,7 @@ SETTINGS = {
     "protected": ["sex"],
     "text": ["complaint"],
     "fixed": ["age"],
-    "train": "boosting",
+    "train": "logistic",
     "columns": {
         "age": {"unit": "years"},
         "consciousness": {"order": CONSCIOUSNESS, "cost": 0.5},

@@ -1,4 +1,4 @@
-"""A model's ranking of a few candidates, and why its first is above each of the others."""
+"""A model's ranking of a few candidates, and why its first is above each other one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from audit.cards.candidates import rows_at
 from audit.cards.layout import Layout, Row
 from audit.cards.values import written
 from audit.runs.data import RunData
@@ -31,26 +30,29 @@ def ranked(scores: np.ndarray, positions: Sequence[int]) -> list[int]:
     return np.argsort(-scores[list(positions)], kind="stable").tolist()
 
 
-def compared(data: RunData, shown: Schema, first: int, others: Sequence[int]) -> list[Row]:
-    """For each of the others: what sets `first` above them, and what would reverse that."""
+def compared(data: RunData, shown: Schema, pairs: Sequence[tuple[int, int]]) -> list[Row]:
+    """For each pair of positions: what sets the first above the second, and what reverses that."""
     explainer, schema = data.explainer, data.schema
     for name in set(data.columns) - set(shown.names):
         schema = schema.edit(name, fixed=True)
     if schema != data.schema:
         explainer = explainer.replace(schema=schema)
-    leader, rivals = data.frame.iloc[[first]], data.frame.iloc[list(others)]
-    behind = explainer.contrast(rivals, leader).to_dict("records")
-    parts = zip(rows_at(data, others), behind, explainer.overtake(rivals, leader), strict=True)
-    layout, (lead,) = _PairLayout(shown, {}), rows_at(data, [first])
-    return [layout.pair(lead, row, gaps, found) for row, gaps, found in parts]
+    leaders, rivals = (data.frame.iloc[list(side)] for side in zip(*pairs, strict=True))
+    rows = (
+        frame.to_dict("records") for frame in (leaders, rivals, explainer.contrast(leaders, rivals))
+    )
+    layout = _PairLayout(shown, {})
+    return [
+        layout.pair(*parts)
+        for parts in zip(*rows, explainer.overtake(rivals, leaders), strict=True)
+    ]
 
 
 @dataclass(frozen=True)
 class _PairLayout(Layout):
-    def pair(self, lead: Row, row: Row, behind: Row, found: Sequence[Row]) -> dict[str, Any]:
+    def pair(self, lead: Row, row: Row, gaps: Row, found: Sequence[Row]) -> dict[str, Any]:
         """A bar is "for" when it counts for the leader."""
-        ahead = {"values": {name: -amount for name, amount in behind.items()}}
-        bars = self._relevance(lead, ahead)["bars"][:MOST_BARS]
+        bars = self._relevance(lead, {"values": gaps})["bars"][:MOST_BARS]
         return {
             "bars": [bar | {"rival": self._value(row, bar["name"])} for bar in bars],
             "changes": self._advice(row, found[0])["changes"] if found else [],

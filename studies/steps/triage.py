@@ -54,11 +54,16 @@ class Triage(Reliance):
                 detail={"more_urgent": ahead},
             )
 
-    def keep(self, source: Source, problem: Problem) -> None:
-        problem.detail["patients"] = _taken(source, problem.stimuli)
-        problem.detail["rankings"] = {
-            str(run): _ranking(source, run, problem.stimuli) for run in source.runs
-        }
+    def prepare(self, source: Source) -> Any:
+        """Only the chosen trials are explained, and all of them at once."""
+        material = super().prepare(source)
+        chosen = [problem for problems in material for problem in problems]
+        wards = [problem["stimuli"] for problem in chosen]
+        rankings = {str(run): _rankings(source, run, wards) for run in source.runs}
+        for at, problem in enumerate(chosen):
+            problem["detail"]["patients"] = _taken(source, problem["stimuli"])
+            problem["detail"]["rankings"] = {run: found[at] for run, found in rankings.items()}
+        return material
 
     def distance(self, material: Any, stimuli: list[int], answer: str) -> int:
         """How many patients were truly more urgent than the chosen one. Equals share a place."""
@@ -78,7 +83,7 @@ class Triage(Reliance):
             "explanation": moment.cell.explanation,
             "own": moment.memory.get(self.own_name),
         }
-        return Content(panels=(patients, Panel("participant/ranking.html", context)))
+        return Content(panels=(Panel("participant/ranking.html", context), patients))
 
 
 class TriagePrediction(StepKind):
@@ -167,18 +172,20 @@ def _taken(source: Source, ward: list[int]) -> list[dict[str, Any]]:
     ]
 
 
-def _ranking(source: Source, run: int, ward: list[int]) -> list[dict[str, Any]]:
+def _rankings(source: Source, run: int, wards: list[list[int]]) -> list[list[dict[str, Any]]]:
+    """Each ward in the model's order. All but its first patient are compared with that one."""
     from audit.cards.rankings import compared, ranked
 
-    candidates = source.candidates
-    first, *rest = ranked(candidates.probabilities[run], ward)
-    pairs = compared(source.data(run), source.shown(run), ward[first], [ward[at] for at in rest])
+    orders = [ranked(source.candidates.probabilities[run], ward) for ward in wards]
+    pairs = [
+        (ward[first], ward[other])
+        for ward, (first, *others) in zip(wards, orders, strict=True)
+        for other in others
+    ]
+    found = iter(source.candidates.reworded(compared(source.data(run), source.shown(run), pairs)))
     return [
-        {"letter": LETTERS[first]},
-        *(
-            {"letter": LETTERS[at], **candidates.reworded(pair)}
-            for at, pair in zip(rest, pairs, strict=True)
-        ),
+        [{"letter": LETTERS[first]}, *({"letter": LETTERS[at], **next(found)} for at in others)]
+        for first, *others in orders
     ]
 
 
