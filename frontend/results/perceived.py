@@ -75,7 +75,7 @@ def _rated(found: Result) -> Chart | None:
     rated = [name for name in (FAIRNESS, TRUST) if name in measures]
     several = len(found["classifiers"]) > 1
     rows = [
-        _row(measures[name]["label"], classifier[name], note=classifier["name"] * several)
+        _row(name.capitalize() + f": {classifier['name']}" * several, classifier[name])
         for name in rated
         for classifier in found["classifiers"]
     ]

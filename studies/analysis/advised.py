@@ -66,12 +66,12 @@ def _rows(people: pd.DataFrame, answers: pd.DataFrame, visits: pd.DataFrame) -> 
             given.get((*trial, item)) for item in (kind.own_name, name, kind.bet_name)
         )
         decided = facts.advice if final is None else final
-        triage = isinstance(kind, Triage)
+        material = study.material[name]
         yield [
             *(*trial, facts.stakes, own, facts.advice, decided, facts.truth[0], facts.right),
             *(final is None, bet, kind.numeric),
             None if kind.numeric else decided == facts.truth[0],
-            kind.distance(study.material[name], stimuli, decided) if triage else None,
+            kind.distance(material, stimuli, decided) if isinstance(kind, Triage) else None,
             seconds,
         ]
 
