@@ -151,7 +151,7 @@ def _ids(
         ids = ids.fillna("row " + numbers)
     if (repeated := ids.duplicated()).any():
         message = (
-            f'In "{settings.id}", {counted(repeated.sum(), "id")} repeat an earlier one, such as '
+            f'"{settings.id}" repeats an earlier id in {counted(repeated.sum(), "row")}, such as '
             f"{quoted(ids[repeated].iloc[0])}. Every row is audited, and its position tells it "
             "apart. Rows with one id stay on one side of the held-out split."
         )
@@ -180,7 +180,7 @@ def _families(
     if screening.repeats(keys) and not screening.repeat_by_chance(list(codes.values()), keys):
         first = next(iter(columns.values())).rows[pd.Series(keys).duplicated().argmax()]
         message = (
-            f"{counted(screening.repeats(keys), 'row')} repeat an earlier row exactly, the first "
+            f"The file has {counted(screening.repeats(keys), 'duplicate row')}, the first "
             f"being row {first}. All are counted, so remove them if they are not separate "
             "applications. Duplicates stay on one side of the held-out split."
         )

@@ -136,5 +136,5 @@ def test_the_published_figures_with_repeated_ids(audit):
     summary = audit(options, public_data("findhr_applications.csv"))
     assert counts(summary) == {"Man": (113, 790), "Woman": (114, 853)}
     duplicates, ids = (warning["message"] for warning in summary["warnings"])
-    assert "189 rows" in duplicates
-    assert "212 ids" in ids
+    assert "189 duplicate rows" in duplicates
+    assert "212 rows" in ids

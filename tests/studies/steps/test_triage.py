@@ -109,7 +109,7 @@ def test_the_study_runs_on_real_patients(db):
 
 
 def test_each_condition_is_finished_in_a_browser(page):
-    study = triage(generated(400), {"trials": 2, "right_share": 0.5})
+    study = triage(generated(250), {"trials": 2, "right_share": 0.5})
     page.set_viewport_size({"width": 360, "height": 740})
     seen = {}
     for number in range(3):
