@@ -13,6 +13,7 @@ from django.utils import timezone
 from explainers.errors import InputError
 from studies.design.drafts import design_of
 from studies.design.duration import estimated_minutes
+from studies.design.spec import Design
 from studies.models import Revision, Stimulus, Study
 from studies.readiness import require_ready
 from studies.steps import build_steps
@@ -69,6 +70,7 @@ def amend_study(study: Study, *, reason: str, actor: User | None = None) -> Revi
         if not changes:
             raise InputError("Nothing has changed since the last version. Edit the study first.")
         _require_same_factors(study, last.design, snapshot.design)
+        _require_same_ranges(study, Design.model_validate(snapshot.design))
         if last.material["steps"] != snapshot.material["steps"]:
             changes.append("The stimuli or their right answers changed.")
         number = (last.number or 0) + 1
@@ -151,6 +153,28 @@ def _require_same_factors(study: Study, old: dict[str, Any], new: dict[str, Any]
             "People have taken part, so the factors and their levels must keep their names. Give "
             "a condition the weight 0 to stop it, or clone the study."
         )
+
+
+def _require_same_ranges(study: Study, design: Design) -> None:
+    """A 5 out of 5 and a 5 out of 7 must never be averaged. Those under way answer later."""
+    after = _ranges(design)
+    taken = study.revisions.filter(pk__in=study.participants.real().values("revision"))
+    for stored in taken.values_list("design", flat=True):
+        before = _ranges(Design.model_validate(stored))
+        if changed := [name for name in after if before.get(name, after[name]) != after[name]]:
+            raise InputError(
+                f"People have taken part, so {changed[0]} must keep its range of answers. Put it "
+                "back, and give what you want to ask now a new name."
+            )
+
+
+def _ranges(design: Design) -> dict[str, tuple[float, float] | None]:
+    items = {f'the item "{item.name}"': item.bounds for item in design.items}
+    return items | {
+        f'the scale "{scale.name}"': item.bounds
+        for scale in design.scales
+        for item in design.scale_items(scale.name)
+    }
 
 
 def _lock(study: Study) -> None:

@@ -1,5 +1,6 @@
 """The typed design: what a study file holds, what the admin edits, and what is frozen."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -180,5 +181,20 @@ def share_places(total: int, conditions: list[Condition]) -> list[int]:
         return places
     shares = [divmod(rest * weight, whole) for weight in weights]
     spare = rest - sum(share for share, _ in shares)
-    rounded_up = set(sorted(range(len(shares)), key=lambda i: -shares[i][1])[:spare])
+    rounded_up = _round_up(conditions, [remainder for _, remainder in shares], spare)
     return [places[i] + share + (i in rounded_up) for i, (share, _) in enumerate(shares)]
+
+
+def _round_up(conditions: list[Condition], remainders: list[int], spare: int) -> set[int]:
+    """The largest remainders get the spare places. Ties are spread over each factor's levels."""
+    chosen: set[int] = set()
+    extra: Counter[tuple[str, str]] = Counter()
+
+    def claim(at: int) -> tuple[int, int]:
+        return remainders[at], -sum(extra[level] for level in conditions[at].levels.items())
+
+    for _ in range(spare):
+        best = max((at for at in range(len(conditions)) if at not in chosen), key=claim)
+        chosen.add(best)
+        extra.update(conditions[best].levels.items())
+    return chosen

@@ -24,9 +24,12 @@ from studies.flow.links import PROLIFIC_PARAMETERS
 from studies.models import Identity, Participant, Study
 
 Kind = Participant.Kind
-USABLE_ID = re.compile(r"[\w.@+-]{1,100}", re.ASCII)
-LIVE_ID = re.compile(r"[0-9a-f]{24}")
-PREVIEW_SESSION = re.compile(r"[0-9a-z]{11,12}")
+LONGEST_ID = 100
+# A placeholder that lost its braces on the way still has the parameter's own name.
+PLACEHOLDER = re.compile("|".join(["[{}%]", *PROLIFIC_PARAMETERS]))
+LIVE_ID = re.compile(r"[0-9a-fA-F]{24}")
+# As 035orbpf1pk3: a zero, then base 36 that could not be a number in base 10 or 16.
+PREVIEW_SESSION = re.compile(r"0(?=.*[g-z])[0-9a-z]{10,11}")
 
 
 class Refusal(StrEnum):
@@ -55,8 +58,10 @@ class ProlificIds:
     def are_usable(self) -> bool:
         """False for a missing id or an unfilled placeholder. The study's id may be absent."""
         ids = (self.pid, self.study_id or "any", self.session_id)
-        # A placeholder that lost its braces on the way is the parameter's own name.
-        return all(USABLE_ID.fullmatch(one) and one not in PROLIFIC_PARAMETERS for one in ids)
+        return all(
+            0 < len(one) <= LONGEST_ID and one.isprintable() and not PLACEHOLDER.search(one)
+            for one in ids
+        )
 
     def are_previews(self, *, tied: bool) -> bool:
         """Prolific's preview pairs a real study's id with a made-up session id of another form.

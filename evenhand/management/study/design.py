@@ -15,6 +15,7 @@ from studies.bundled import study_from_run
 from studies.design import drafts, files, freezing
 from studies.flow.links import entry_path, prolific_path
 from studies.models import Participant, Study
+from studies.versions import unpublished_edits
 
 Options = dict[str, Any]
 
@@ -98,6 +99,8 @@ def open_study(options: Options, stdout: OutputWrapper) -> None:
     stdout.write(f"Hash:          {study.revision.hash}")
     stdout.write(f"Prolific link: {settings.EVENHAND_URL}{prolific_path(study)}")
     stdout.write(f"Plain link:    {settings.EVENHAND_URL}{entry_path(study)}")
+    if unpublished_edits(study):
+        _say_what_is_next(study, stdout)
 
 
 def amend(options: Options, stdout: OutputWrapper) -> None:

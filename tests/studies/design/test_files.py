@@ -175,6 +175,15 @@ def test_places_are_shared_by_weight():
     assert share_places(20, conditions) == [10, 7, 3, 0]
 
 
+@pytest.mark.parametrize("places", [12, 60, 108])
+def test_spare_places_favour_no_level(places):
+    design = parse_design(template("hiring") | {"run": 1, "places": places})
+    for factor in design.factors:
+        for level in factor.levels:
+            cells = [cell for cell in design.live_cells if cell.levels[factor.name] == level.name]
+            assert sum(cell.places for cell in cells) == places / len(factor.levels)
+
+
 def test_a_condition_overrides_its_levels():
     data = template("hiring") | {"run": 1}
     levels = {"role": "applicant", "explanation": "prototype", "confidence": "shown"}

@@ -88,6 +88,23 @@ def test_an_amendment_needs_a_change_and_keeps_the_conditions_of_those_who_took_
     assert study.revisions.count() == 1
 
 
+@pytest.mark.parametrize(("names", "kept"), [("", 'item "trust_1"'), ("_new", 'scale "trust"')])
+def test_answers_on_different_ranges_are_never_mixed(names, kept):
+    study = make_study()
+    arrive(study)
+    for name in ("trust_1", "trust_2"):
+        Item.objects.filter(name=name).update(points=5, name=name + names)
+    with pytest.raises(InputError, match=f"the {kept} must keep its range"):
+        amend_study(study, reason="Shorter")
+
+
+def test_reopening_says_that_edits_wait_for_an_amendment():
+    close_study(make_study())
+    assert "amend" not in study_command("open", "small")
+    Item.objects.filter(name="fair_1").update(text="It is just.")
+    assert "evenhand study amend small" in study_command("open", "small")
+
+
 def test_a_study_that_is_not_ready_stays_a_draft():
     study = make_study(open=False, ethics={})
     with pytest.raises(InputError, match="ethics"):

@@ -162,6 +162,15 @@ def test_an_odd_session_id_is_a_test_only_once_the_study_is_tied(db, study_ids, 
     assert enter(study, ids=ProlificIds("someone", "a" * 24, "session-1")).kind == kind
 
 
+@pytest.mark.parametrize(
+    "session", ["s1", "session00001", "000000000017", "0a1b2c3d4e5f", "B" * 24, "séance 1/2"]
+)
+def test_an_untied_study_keeps_and_resumes_people_whatever_their_ids_look_like(db, session):
+    study, ids = make_study(), ProlificIds("p1", "a" * 24, session)
+    person = enter(study, ids=ids)
+    assert (person.kind, enter(study, ids=ids)) == ("real", person)
+
+
 def test_a_role_that_is_not_assigned_comes_only_by_its_link(db):
     levels = [{"name": "applicant"}, {"name": "recruiter", "assigned": False}]
     study = make_study(factors=[{"name": "role", "levels": levels}])
