@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from audit.fairness import FOUR_FIFTHS
 from audit.fairness.groups import Table, decisions, single_columns, strata_of, tables_of
 from audit.fairness.inference import (
     ALPHA,
@@ -22,7 +23,6 @@ from audit.fairness.inference import (
 )
 from explainers.errors import InputError
 
-FOUR_FIFTHS = 0.8
 SMALL_SHARE = 0.02
 FALLBACK_REFERENCES = 10
 MOST_CELLS = 250_000

@@ -4,6 +4,7 @@ All intervals invert a score test, so none collapses at 0 of n or n of n.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,18 +20,18 @@ def critical_z(alpha: float) -> float:
     return float(-special.ndtri(alpha / 2))
 
 
-def divide(numerator: ArrayLike, denominator: ArrayLike) -> np.ndarray:
+def divide(numerator: ArrayLike, denominator: ArrayLike) -> Any:
     """Division where 0/0 is NaN and x/0 is infinite, without a warning."""
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.true_divide(numerator, denominator)
 
 
-def defined(value: float) -> float | None:
+def defined(value: Any) -> float | None:
     """A number as strict JSON takes it."""
     return float(value) if np.isfinite(value) else None
 
 
-def bounds(low: float, high: float) -> list[float | None] | None:
+def bounds(low: Any, high: Any) -> list[float | None] | None:
     return None if np.isnan(low) or np.isnan(high) else [defined(low), defined(high)]
 
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from audit.fairness.impact import FOUR_FIFTHS
+from audit.fairness import FOUR_FIFTHS
 
 
 def pooling_effects(groups: list[dict], adjusted: list[dict]) -> list[dict]:

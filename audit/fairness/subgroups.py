@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from audit.fairness import FOUR_FIFTHS
 from audit.fairness.bins import Binned
 from audit.fairness.groups import Table, decisions
-from audit.fairness.impact import FOUR_FIFTHS
 from audit.fairness.inference import ALPHA, Pairs, bounds, defined, divide
 
 MOST_SEARCHED = 60_000
@@ -39,7 +39,9 @@ class Facet:
     @classmethod
     def of(cls, binned: Binned) -> "Facet":
         at, name = np.arange(len(binned.table.groups)), binned.name
-        options = [({"is": value}, at == i) for i, value in enumerate(binned.values)]
+        options: list[tuple[dict, np.ndarray]] = [
+            ({"is": value}, at == i) for i, value in enumerate(binned.values)
+        ]
         for i, edge in enumerate(binned.edges[:-1]):
             options += [({"at_most": edge}, at <= i), ({"above": edge}, (at > i) & (at < at[-1]))]
         bins = np.array([taken for _, taken in options], bool).reshape(-1, len(at))

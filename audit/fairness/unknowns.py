@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from audit.fairness import FOUR_FIFTHS
 from audit.fairness.groups import UNKNOWN, Table, decisions, single_columns
-from audit.fairness.impact import FOUR_FIFTHS, possible_references
+from audit.fairness.impact import possible_references
 from audit.fairness.inference import defined, divide
 
 

@@ -1,12 +1,12 @@
 """What could be done otherwise: another threshold, or another model."""
 
+from audit.fairness import FOUR_FIFTHS
 from audit.models import Run
 from audit.runs import fairness_alternatives
 from audit.runs import fairness_results as stored
 from audit.runs.sections import load_section
 from frontend import charts
 from frontend.audits.fairness_groups import (
-    FOUR_FIFTHS,
     MARK,
     Context,
     group_tables,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from audit.fairness import FOUR_FIFTHS
 from audit.fairness.findings.voice import anchor, by_table
 from audit.fairness.naming import Names
 from audit.models import Run
@@ -11,7 +12,6 @@ from audit.runs.sections import load_section
 from frontend import charts
 from frontend.charts.chart import Chart
 
-FOUR_FIFTHS = 0.8
 MARK = "The four-fifths mark"
 MOST_ROWS = 24
 ROWS_IN_ALL = 200

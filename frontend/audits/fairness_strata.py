@@ -19,7 +19,7 @@ EFFECTS = {
 def strata_context(run: Run, chosen: str = "", page: str = "") -> Context:
     """One table of groups, which `chosen` names by its key; by default the first."""
     names, subjects = stored.names(run), subject_views(run)
-    choices = [
+    choices: list[Context] = [
         {"key": anchor("table", columns), "title": names.table(columns), "columns": columns}
         for columns in by_table(stored.results(run, "recorded")["groups"])
     ]

@@ -16,7 +16,8 @@ from tests.audit.saved_run import saved_run
 from tests.bad_input import files
 from tests.studies.factories import make_study
 
-EXAMPLES = 6
+# For each operation. A Hypothesis profile with more examples searches further.
+EXAMPLES = settings().max_examples // 8
 
 
 @pytest.fixture

@@ -137,3 +137,8 @@ def test_it_is_refused_within_the_caps(case):
     child.join(120)
     child.kill()
     assert child.exitcode == 0
+
+
+def test_a_huge_upload_is_refused_before_it_is_read(client):
+    response = client.post("/audits/new/", CONTENT_LENGTH=str(5_000_000_000))
+    assert (response.status_code, "500 MB" in response.text) == (413, True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from audit.fairness import FOUR_FIFTHS
 from audit.fairness.findings.voice import Voice, anchor, by_table, percent, ratio, worst
 from audit.fairness.naming import listed
 
@@ -73,7 +74,8 @@ def _gap(voice: Voice, columns: tuple, row: dict, rows: Sequence[dict], within: 
 
 def within_strata(voice: Voice, rows: Sequence[dict]) -> Iterator[dict]:
     """A finding for each group with an adverse verdict in some job or site."""
-    names, places = voice.names, {}
+    names = voice.names
+    places: dict[tuple, list[dict]] = {}
     adverse = [row for row in rows if row["verdict"] == "adverse"]
     whole = {(r["stratum"], *r["group"].items()) for r in adverse if len(r["group"]) == 1}
     for row in sorted(adverse, key=lambda row: row["impact_ratio"]):
@@ -156,7 +158,12 @@ def doubts(voice: Voice, results: Mapping) -> Iterator[dict]:
         )
     for columns, table in by_table(rows).items():
         row = worst(table)
-        if len(columns) == 1 and row and not row["significant"] and row["impact_ratio"] < 0.8:
+        if (
+            len(columns) == 1
+            and row
+            and not row["significant"]
+            and row["impact_ratio"] < FOUR_FIFTHS
+        ):
             yield _too_few(voice, columns, row)
     for bounds in results["bounds"]:
         if crossing := [group for group in bounds["groups"] if group["could_cross"]]:
