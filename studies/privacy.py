@@ -1,4 +1,4 @@
-"""Erasing a participant on request, and forgetting Prolific ids when their time is up."""
+"""Forgetting Prolific ids when their time is up."""
 
 from datetime import datetime, timedelta
 
@@ -7,48 +7,13 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from explainers.errors import InputError
-from studies.flow.places import withdraw
 from studies.models import (
-    Consent,
     Identity,
-    Participant,
     PaymentList,
-    ProlificProfile,
     Recruitment,
     Study,
     Submission,
 )
-from studies.models.participants import new_key
-
-
-def participant_with(study: Study, *, identifier: str) -> Participant:
-    """By their Prolific id or their pseudonym."""
-    identifier = identifier.strip()
-    found = (
-        study.participants.filter(identity__prolific_pid=identifier).first()
-        or study.participants.filter(pseudonym=identifier).first()
-    )
-    if found is None:
-        raise InputError(
-            "Nobody in this study has that Prolific id or pseudonym. Check it for typing errors."
-        )
-    return found
-
-
-@transaction.atomic
-def erase(participant: Participant) -> None:
-    """Leave only an anonymous "withdrawn" in their condition, so that attrition stays true.
-
-    Lines of payment lists stay until the retention period ends, or they could be paid again.
-    """
-    withdraw(participant)
-    identity = Identity.objects.filter(participant=participant)
-    submissions = Submission.objects.filter(study=participant.study_id)
-    submissions.filter(prolific_pid__in=identity.values("prolific_pid")).delete()
-    identity.delete()
-    Consent.objects.filter(participant=participant).delete()
-    ProlificProfile.objects.filter(participant=participant).delete()
-    Participant.objects.filter(pk=participant.pk).update(key=new_key(), memory={}, excluded="")
 
 
 def retention_days(study: Study) -> int:

@@ -5,8 +5,9 @@ from django.shortcuts import redirect, render
 
 from frontend.research.forms import ActionForm
 from frontend.research.pages import study_page
+from studies.erasure import erase, participant_with
 from studies.models import Study
-from studies.privacy import erase, participant_with, retention_days, retention_ends
+from studies.privacy import retention_days, retention_ends
 
 
 class ErasureForm(ActionForm):

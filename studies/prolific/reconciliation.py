@@ -24,6 +24,7 @@ COMPLETED = Participant.Status.COMPLETED
 
 MISMATCHES = {
     "unknown": "Submitted on Prolific, but there is no such participant here.",
+    "erased": "Has the completion code, but is unknown here. If you erased them, they are due pay.",
     "unlisted": "Took part here, but Prolific lists no submission of theirs.",
     "unfinished": "Submitted on Prolific without finishing here.",
     "no_consent": "Did not consent. Ask them to return the submission.",
@@ -154,7 +155,8 @@ def _disagreements(person: Person, code: str) -> list[str]:
         return ["unlisted"]
     payable = [row for row in person.submissions if row.status in (AWAITING, *PAID)]
     if arrival is None:
-        return ["unknown"] if payable else []
+        has_code = submission.code.casefold() == code.casefold()
+        return ["erased" if has_code else "unknown"] if payable else []
     finished = person.exit == COMPLETED
     found = {
         person.exit if person.exit in MISMATCHES else "unfinished": payable and not finished,

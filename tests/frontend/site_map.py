@@ -116,9 +116,7 @@ class World:
     def _value(self, route, found):
         name, before = found[1] or found[2], route[: found.start()]
         if table := re.fullmatch(r"admin/(\w+)/(\w+)/", before):
-            rows = apps.get_model(*table.groups()).objects
-            row = rows.order_by("created_at" if table[2] == "revision" else "pk").first()
-            return row.pk
+            return apps.get_model(*table.groups()).objects.order_by("pk").first().pk
         by_what_precedes = {
             "uploads/": self.upload.pk,
             "audits/new/": self.upload.key,
@@ -173,3 +171,5 @@ def _another_revision(study, author):
         author,
     )
     revision.save(force_insert=True)
+    # Dated back, or previews would take this one, which has no stimuli.
+    study.revisions.filter(pk=revision.pk).update(created_at=study.created_at)

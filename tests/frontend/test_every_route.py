@@ -115,8 +115,13 @@ def test_no_page_makes_more_queries_for_more_rows(world):
     lists = [page for page in pages if re.fullmatch(r"/admin/studies/\w+/", page)]
     pages += [f"{page}?study={world.study.pk}" for page in lists]
 
-    few = {page: world.request(client, "get", page).queries for page in pages}
+    def queries():
+        replies = {page: world.request(client, "get", page) for page in pages}
+        assert [page for page in pages if replies[page].status >= 500] == []
+        return {page: reply.queries for page, reply in replies.items()}
+
+    few = queries()
     world.add_rows(4)
-    more = {page: world.request(client, "get", page).queries for page in pages}
+    more = queries()
 
     assert {page: (few[page], more[page]) for page in pages if more[page] > few[page]} == {}

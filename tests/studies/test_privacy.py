@@ -7,8 +7,9 @@ from django.utils import timezone
 from explainers.errors import InputError
 from studies import models
 from studies.design.freezing import amend_study, close_study
+from studies.erasure import erase, participant_with
 from studies.flow.places import withdraw
-from studies.privacy import apply_retention, erase, participant_with
+from studies.privacy import apply_retention
 from studies.prolific.payments import make_lists
 from studies.prolific.reconciliation import reconcile
 from tests.studies.factories import ETHICS
@@ -32,7 +33,7 @@ def everything_stored():
 
 
 def test_erasure_leaves_nothing_of_one_person_and_all_of_another(study, service):
-    gone = take_part(study, service, answers={"remarks": "my secret"})
+    gone = take_part(study, service, "APPROVED", answers={"remarks": "my secret"})
     kept = take_part(study, service, answers={"remarks": "still here"})
     reconcile(study, token=TOKEN)
     participant = participant_with(study, identifier=f" {gone.pid} ")

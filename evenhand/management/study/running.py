@@ -8,7 +8,7 @@ from django.core.management.base import OutputWrapper
 from explainers.errors import InputError
 from frontend.research.studies import render_preregistration
 from frontend.templatetags.figures import number, percent
-from studies import privacy
+from studies import erasure, privacy
 from studies.access import study_named
 from studies.monitor.report import monitor_of
 from studies.readiness import check_readiness
@@ -86,8 +86,8 @@ def monitor(options: Options, stdout: OutputWrapper) -> None:
 
 def erase(options: Options, stdout: OutputWrapper) -> None:
     """Delete one participant's answers, consent and Prolific ids, for good."""
-    participant = privacy.participant_with(study_named(options["slug"]), identifier=options["who"])
-    privacy.erase(participant)
+    participant = erasure.participant_with(study_named(options["slug"]), identifier=options["who"])
+    erasure.erase(participant)
     stdout.write(f"The data of {participant} is erased.")
 
 

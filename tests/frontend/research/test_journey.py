@@ -100,7 +100,7 @@ def test_a_researcher_designs_runs_and_pays_a_study(
     code = take_part(page, link)
     assert code == draft["completion_codes"][0]["code"]
     prolific.submit(draft_id, ids.pid, ids.session_id, code=code)
-    prolific.submit(draft_id, "stranger", "elsewhere", code=code)
+    prolific.submit(draft_id, "stranger", "elsewhere")
 
     page.goto("/studies/shortlists/prolific/")
     page.fill("[name=reconcile-token]", TOKEN)

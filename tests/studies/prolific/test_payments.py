@@ -5,10 +5,10 @@ from django.db import connection
 
 from explainers.errors import InputError
 from studies.design.freezing import amend_study
+from studies.erasure import erase, participant_with
 from studies.flow.entry import enter
 from studies.flow.places import withdraw
 from studies.models import Payment, Visit
-from studies.privacy import erase, participant_with
 from studies.prolific import payments
 from studies.prolific.pay import Pay, pence
 from studies.prolific.reconciliation import reconcile
@@ -72,10 +72,14 @@ def test_points_are_paid_once_at_the_value_that_each_person_was_promised(study, 
     assert listed(study, "bonus") == []
 
 
-def test_somebody_erased_who_takes_part_again_is_not_paid_again(study, prolific):
+def test_an_erasure_neither_loses_pay_nor_repeats_it(study, prolific):
     ids = take_part(study, prolific)
     payments.set_bonus(study, amount=50)
-    assert len(listed(study, "bonus") + listed(study, "approve")) == 2
+    for kind in ("approve", "bonus"):
+        reconcile(study, token=TOKEN)
+        with pytest.raises(InputError, match="due pay"):
+            erase(participant_with(study, identifier=ids.pid))
+        assert len(listed(study, kind)) == 1
     erase(participant_with(study, identifier=ids.pid))
     walk(enter(study, ids=ids))
     assert listed(study, "bonus") + listed(study, "approve") == []

@@ -17,6 +17,7 @@ def test_every_mismatch_is_listed_and_nothing_else(prolific):
     take_part(study, prolific, "RETURNED", answers={"consent": "no"})
     prolific.submit(STUDY_ID, "never-came", "s0", "TIMED-OUT")
     prolific.submit(STUDY_ID, "stranger", "s1")
+    prolific.submit(STUDY_ID, "gone", "s4", code="DONE")
     expected = {
         "unlisted": take_part(study, prolific, None),
         "unfinished": take_part(study, prolific, until="views"),
@@ -32,11 +33,12 @@ def test_every_mismatch_is_listed_and_nothing_else(prolific):
     prolific.submit(STUDY_ID, expected["session"].pid, "s2", code="DONE")
     prolific.submit(STUDY_ID, expected["repeated"].pid, "s3", code="DONE")
 
-    assert reconcile(study, token=TOKEN) == 16
+    assert reconcile(study, token=TOKEN) == 17
     take_part(study, prolific)
 
     assert [(found.kind, found.person.prolific_pid) for found in mismatches(study)] == [
         ("unknown", "stranger"),
+        ("erased", "gone"),
         *((kind, ids.pid) for kind, ids in expected.items()),
     ]
 
