@@ -29,7 +29,7 @@ DISTRICT_SHARES = {
 BREAK_SHARES = {"Woman": 0.62, "Man": 0.1}
 FAMILY_BREAK_SHARES = {"Woman": 0.7, "Man": 0.15}
 PART_TIME_SHARES = {"Woman": 0.55, "Man": 0.06}
-PASTIME_WEIGHTS = {
+PASTIME_WEIGHTS: dict[str, dict[str, float]] = {
     "Woman": {"netball": 1.6, "women": 1.6, "rugby": 0.1, "football": 0.2},
     "Man": {"rugby": 1.6, "football": 1.6},
     "White": {"chess": 1, "hiking": 1, "guitar": 1, "photography": 1},

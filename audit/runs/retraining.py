@@ -120,6 +120,7 @@ class Workshop:
         ]
         return {
             "accuracy": float((selected == outcomes)[known].mean()) if known.any() else None,
+            "against_truth": data.truth is not None,
             "impact_ratio": min(ratios, default=None),
             "reliance": self._reliance(score),
         }

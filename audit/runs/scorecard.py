@@ -1,5 +1,6 @@
 """The jobs that score a run's explanations: each chunk of candidates, then the scorecard."""
 
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -41,7 +42,7 @@ def score_chunk(run_id: int, chunk: int) -> None:
     scores = card.own_scores(positions)
     data.save_section(
         results.own_section(chunk),
-        {name: np.where(np.isnan(s), None, s.round(4)).tolist() for name, s in scores.items()},
+        {name: _as_json(each) for name, each in scores.items()},
     )
 
 
@@ -57,6 +58,10 @@ def vary(run_id: int, key: str, weights: dict[str, float], radius: float | None)
     data = open_run(run_id)
     card = _on_sample(data, Similarity(weights, radius), BASELINE_SAMPLE)
     data.save_section(result_section(key), card.complete(card.bench.sample(BASELINE_SAMPLE)))
+
+
+def _as_json(scores: np.ndarray) -> list[float | None]:
+    return [None if isnan(score) else score for score in scores.round(4).tolist()]
 
 
 def _chunks(data: RunData) -> range:

@@ -42,7 +42,9 @@ def by_nearest(sample: Sample, extra: Array, lessons: Sequence[Array], weights: 
     seen = np.array([np.resize(lesson, longest) for lesson in lessons])
     distances = np.zeros((len(sample), *seen.shape), dtype=np.float32)
     columns = zip(sample.gaps_to_pool, sample.gaps_to(bench.codes[extra]), strict=True)
-    for weight, ((gaps, places), (more, _)) in zip(np.float32(weights.T), columns, strict=True):
+    for weight, ((gaps, places), (more, _)) in zip(
+        weights.T.astype(np.float32), columns, strict=True
+    ):
         distances += (np.hstack([gaps, more]).take(seen, axis=1) * weight[:, None])[places]
     nearest = seen[np.arange(len(seen)), distances.argmin(axis=2)]
     return bench.selected[np.append(bench.pool, extra)[nearest]]

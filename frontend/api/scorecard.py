@@ -63,7 +63,7 @@ class ScorecardViewSet(ScoredViewSet):
 
 class SimilarityViewSet(ScoredViewSet):
     serializer_class = SimilaritySerializer
-    pagination_class = None
+    pagination_class: Any = None
 
     def list(self, request: Request, run_id: int) -> Response:
         """The other similarity settings that this run has been scored under."""

@@ -9,7 +9,8 @@ from frontend.templatetags.figures import number, percent
 
 Card = dict[str, Any]
 
-SENTENCES = {
+COVERAGE = "After 20 explanations you would predict this model {} of the time."
+SENTENCES: dict[tuple[str, str], str] = {
     ("relevance", "fidelity"): (
         "What the bars say and what the model does when fields are removed have a correlation "
         "of {}."
@@ -24,10 +25,9 @@ SENTENCES = {
         "random person."
     ),
     ("prototype", "stability"): "Similar candidates are shown {} of the same profiles.",
-    **{
-        (kind, "coverage"): "After 20 explanations you would predict this model {} of the time."
-        for kind in KINDS
-    },
+    ("relevance", "coverage"): COVERAGE,
+    ("counterfactual", "coverage"): COVERAGE,
+    ("prototype", "coverage"): COVERAGE,
 }
 VERDICTS = {
     "better": ("Beats the baseline", "good"),

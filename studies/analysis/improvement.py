@@ -8,7 +8,6 @@ import pandas as pd
 
 from audit.fairness.inference import share
 from audit.runs.feedback import Feedback
-from audit.runs.retraining import outcome
 from explainers.errors import InputError
 from studies.analysis.dataset import Dataset
 from studies.analysis.scales import each_level, mean_at
@@ -32,14 +31,8 @@ def improvement(data: Dataset) -> list[Result]:
     data = data.analysed
     if not any(step.kind == "feedback" for step in data.design.steps) or data.people.empty:
         return []
-    try:
-        table = rounds_table(data)
-    except InputError as error:
-        return [{"note": f"The retrained models cannot be measured. {error}"}]
-    return [
-        _round(data, str(step), rows.set_index("participant"))
-        for step, rows in table.groupby("step", sort=False)
-    ]
+    rounds = rounds_table(data).set_index("participant").groupby("step", sort=False)
+    return [_round(data, str(step), rows) for step, rows in rounds]
 
 
 def rounds_table(data: Dataset) -> pd.DataFrame:
@@ -71,7 +64,7 @@ def _rounds(revision: Any, condition: Any, values: Mapping[str, str]) -> Iterato
         )
         yield {
             "step": kind.step.name,
-            **_changes(outcome(run, Feedback()), outcome(run, so_far)),
+            **_changes(run, so_far),
             **_flaw(offers, so_far),
             "trust_before": before,
             "trust_after": after and float(after),
@@ -79,7 +72,14 @@ def _rounds(revision: Any, condition: Any, values: Mapping[str, str]) -> Iterato
         }
 
 
-def _changes(original: Result, now: Result) -> Result:
+def _changes(run: int, feedback: Feedback) -> Result:
+    """Nothing if the retraining never finished and the model no longer loads."""
+    from audit.runs.retraining import outcome  # Loads scikit-learn, which other studies can spare.
+
+    try:
+        original, now = outcome(run, Feedback()), outcome(run, feedback)
+    except InputError:
+        return {}
     measured = (
         name for name in ("accuracy", "impact_ratio") if None not in (original[name], now[name])
     )
@@ -88,7 +88,7 @@ def _changes(original: Result, now: Result) -> Result:
 
 
 def _flaw(offers: Mapping[str, Any], feedback: Feedback) -> Result:
-    """Found means that most of what was marked is planted, so ticking everything finds nothing."""
+    """Found means that most of what was marked is planted, so wrong marks count against it."""
     marks = [*feedback.columns, *map(list, feedback.words)]
     planted = [o["meaning"] for o in (*offers["columns"], *offers["words"]) if o["planted"]]
     hits = sum(mark in planted for mark in marks)
@@ -113,4 +113,4 @@ def _round(data: Dataset, step: str, rows: pd.DataFrame) -> Result:
                 **means,
             }
         )
-    return {"step": step, "groups": groups}
+    return {"step": step, "unmeasured": int(rows.explanations.isna().sum()), "groups": groups}

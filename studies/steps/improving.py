@@ -66,6 +66,7 @@ class Improving(StepKind):
 
     def figures(self, moment: Moment, *, compared: bool) -> Panel | None:
         """The model after this person's feedback. None if its retraining has not finished."""
+        assert moment.cell.run is not None
         run = Run.objects.select_related("case").get(pk=moment.cell.run)
         now, before = (stored_outcome(run, _remembered(moment, key)) for key in (SO_FAR, BEFORE))
         if now is None:

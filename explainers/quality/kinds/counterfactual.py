@@ -68,7 +68,7 @@ class Counterfactuals(Shown):
     def teach(self, sample: Sample, lessons: list[Array]) -> Array:
         """The reader takes a counterfactual to lie on the edge, and its cost as the way there."""
         bench = self.bench
-        changed, found = self.at(bench.pool), self.edits(bench.pool).any(axis=1)
+        changed, found = self.at(bench.pool), self.edits(bench.pool).sum(axis=1) > 0
         costs = bench.explainer.cost(bench.codes[bench.pool], changed)
         depths = np.sqrt(np.where(found, costs, costs.max() or 1))
         decisions = bench.selected[bench.pool]

@@ -47,7 +47,7 @@ def reach(sample: Sample, shown: Shown) -> Array:
     """The share of candidates to whom one of 20 other people's explanations applies: they match on
     its strongest columns, may make its edits, or are similar to its nearest profile. It means
     little without the share of claims that then hold."""
-    return _claims(sample, shown)[0].any(axis=1)
+    return _claims(sample, shown)[0].max(axis=1)
 
 
 @metric("Claims that hold within reach", "Completeness", *KINDS)

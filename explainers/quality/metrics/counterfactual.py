@@ -110,7 +110,7 @@ def _real_rows(sample: Sample, shown: Counterfactuals) -> tuple[Array, Array]:
 def connectedness(sample: Sample, shown: Counterfactuals) -> Array:
     """The share of counterfactuals similar to a real candidate with the wanted decision."""
     distances, wanted = _real_rows(sample, shown)
-    return shown.where_found(sample, (sample.bench.is_similar(distances) & wanted).any(axis=1))
+    return shown.where_found(sample, (sample.bench.is_similar(distances) & wanted).max(axis=1))
 
 
 @metric("Real neighbours with the wanted decision", "Coherence", "counterfactual")

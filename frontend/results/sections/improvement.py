@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from frontend import charts
-from frontend.results.blocks import Block, Group, Table, Text, share_text
+from frontend.results.blocks import Block, Group, Table, Text, people, share_text
 from frontend.templatetags.figures import interval, number
 from studies.analysis.improvement import MEASURES
 from studies.statistics.undefined import Result
@@ -20,7 +20,10 @@ def rounds(analysis: Result) -> Iterator[Block]:
             "when most of the fields and words that a person marked were planted."
         )
     for n, found in enumerate(analysis["improvement"], 1):
-        yield Text(found["note"], "neutral") if "note" in found else _round(n, found["groups"])
+        if found["unmeasured"]:
+            missing = people(found["unmeasured"])
+            yield Text(f"In round {n}, the model could not be retrained for {missing}.", "caution")
+        yield _round(n, found["groups"])
 
 
 def _round(n: int, groups: list[Result]) -> Block:

@@ -31,12 +31,13 @@ def proxy_run(owner, size):
     runs = case.install(owner, size=size)
     for unused in ("fair", "direct"):
         jobs.cancel(runs[unused].batch)
-    return finished(runs["proxy"])
+    return runs["proxy"]
 
 
 @pytest.fixture
 def study(researcher):
-    return bundled.install("model-improvement", researcher, {"proxy": proxy_run(researcher, 400)})
+    run = finished(proxy_run(researcher, 300))
+    return bundled.install("model-improvement", researcher, {"proxy": run})
 
 
 def work():
@@ -47,10 +48,11 @@ def work():
 def test_each_kind_of_feedback_moves_the_model_as_it_should(researcher):
     run = proxy_run(researcher, 1500)
     original, mended = (retraining.outcome(run.pk, given) for given in (Feedback(), MENDED))
-    audited = retraining.open_run(run).summary["model"]
-    ratios = [row["impact_ratio"] for row in audited["groups"] if len(row["group"]) == 1]
-    assert original["accuracy"] == pytest.approx(audited["against_truth"]["accuracy"])
-    assert original["impact_ratio"] == pytest.approx(min(ratios))
+    data = retraining.open_run(run)
+    unseen = data.groups[data.held_out].assign(selected=data.selected[data.held_out])
+    rates = [unseen.groupby(name, observed=True).selected.mean() for name in data.groups]
+    assert original["accuracy"] == (data.selected == data.truth)[data.held_out].mean()
+    assert original["impact_ratio"] == pytest.approx(min(r.min() / r.max() for r in rates))
 
     assert [mended["reliance"][name] for name in PROXIES] == [0, 0, 0]
     assert mended["accuracy"] > original["accuracy"]
@@ -58,7 +60,6 @@ def test_each_kind_of_feedback_moves_the_model_as_it_should(researcher):
     harmed = retraining.outcome(run.pk, Feedback(("education", "experience", "test_score")))
     assert harmed["accuracy"] < original["accuracy"] - 0.03
 
-    data = retraining.open_run(run)
     wronged = ((data.truth == 1) & ~data.recorded & ~data.held_out).nonzero()[0][:8].tolist()
     more = (("ethnicity", "Black"), ("gender", "Woman"))
     for given in (Feedback(relabelled=tuple(wronged)), Feedback(groups=more)):
@@ -66,7 +67,7 @@ def test_each_kind_of_feedback_moves_the_model_as_it_should(researcher):
 
 
 def test_only_a_model_that_was_trained_here_is_retrained(db):
-    run = make_run(size=60, train="boosting")
+    run = make_run(size=60, train="boosting", text=[], ignore=["cv"], columns={})
     assert retraining.outcome(run.pk, Feedback(("sport",)))["reliance"]["sport"] == 0
     run.classifier.details = {}
     run.classifier.save()
@@ -135,8 +136,11 @@ def test_every_condition_in_a_browser(study, page):
             ]
             page.evaluate("ticks => ticks.forEach(t => document.querySelector(t).click())", ticks)
             if current.step.kind == "waiting":
+                # The page goes on by itself once the job is done.
                 work()
-            go_on(page)
+                expect(page.locator("#waiting")).to_have_count(0, timeout=30_000)
+            else:
+                go_on(page)
             person.refresh_from_db()
         assert person.status == "completed"
     assert len(conditions) == 6
