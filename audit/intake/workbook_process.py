@@ -12,8 +12,8 @@ from typing import Any
 from python_calamine import CalamineError, CalamineWorkbook
 
 LEAST_MEMORY = 400_000_000
-# Ordinary workbooks need about a third of this.
-MEMORY_PER_BYTE = 80
+# A workbook of short, much repeated values, which packs well, needs about a third of this.
+MEMORY_PER_BYTE = 150
 
 
 def main() -> None:
