@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from studies.analysis.advised import TRIAL, advised_trials
 from studies.analysis.grid import Grid
-from studies.analysis.outcomes import Outcome, items_of, outcomes_of, reliance_measures
+from studies.analysis.outcomes import Outcome, items_of, outcomes_of, reliance_measures, reversals
 from studies.analysis.people import DROPPED_OUT, participants_of, version_for
 from studies.design.items import NUMERIC, Item
 from studies.design.spec import Design
@@ -162,7 +162,7 @@ def load_dataset(study: Study, *, simulated: bool = False) -> Dataset:
     answers, visits = (rows[rows.participant.isin(people.index)] for rows in (answers, visits))
     grid = Grid(design, frozenset(people.condition[people.status == Status.COMPLETED]))
     return Dataset(
-        study, simulated, revision, design, grid, people, _scored(answers, people), visits
+        study, simulated, revision, design, grid, people, _scored(answers, people, design), visits
     )
 
 
@@ -191,16 +191,17 @@ def _reasons(design: Design, manual: str, attention_failures: int, flags: list[s
     return "; ".join([*reasons, *(flag for flag in flags if flag in plan.exclude_flags)])
 
 
-def _scored(answers: pd.DataFrame, people: pd.DataFrame) -> pd.DataFrame:
-    """Adds `number`, and `score`, which is turned if the version answered had the item reversed."""
+def _scored(answers: pd.DataFrame, people: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """Adds `number`, and `score`, which is the number turned where its item is reversed."""
     number, score = np.full((2, len(answers)), np.nan)
     versions, revisions = pd.factorize(people.revision)
     items = [items_of(frozen(revision).design) for revision in revisions]
+    turned = [reversals(frozen(revision).design, design) for revision in revisions]
     version = versions[people.index.get_indexer(answers.participant)]
     for (at, name), rows in answers.groupby([version, answers.item]).indices.items():
         item = items[at].get(name)
         if item and item.kind in NUMERIC:
             given = number[rows] = pd.to_numeric(answers.value.iloc[rows], errors="coerce")
-            score[rows] = sum(item.bounds) - given if item.reversed and item.bounds else given
+            score[rows] = turned[at][name] - given if name in turned[at] else given
     last = answers.groupby(["participant", "step", "trial"]).attempt.transform("max")
     return answers.assign(number=number, score=score, final=answers.attempt == last)

@@ -125,3 +125,18 @@ def decisions_on_advice(design: Design) -> set[str]:
     """The reliance steps' own items, which mean little apart from the advice."""
     steps = (kind for kind in build_steps(design) if isinstance(kind, Reliance))
     return {item.name for kind in steps for item in kind.own_items}
+
+
+def reversals(answered: Design, latest: Design) -> dict[str, float]:
+    """The items whose answers under one version are turned, each with the total to subtract from.
+
+    An amendment that changes an item's reversal but not its words corrects a slip, for everybody.
+    """
+    now = {item.name: item for item in latest.items}
+    turned = {}
+    for item in answered.items:
+        current = now.get(item.name, item)
+        same_words = (current.text, current.labels) == (item.text, item.labels)
+        if item.bounds and (current if same_words else item).reversed:
+            turned[item.name] = sum(item.bounds)
+    return turned

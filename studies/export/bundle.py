@@ -6,9 +6,11 @@ from typing import Any
 
 from explainers.errors import InputError
 from studies.analysis.dataset import Dataset
+from studies.analysis.outcomes import reversals
 from studies.analysis.participation import public_reason
 from studies.design.files import dump_design
 from studies.design.protocol import Prolific
+from studies.design.spec import Design
 from studies.export.files import as_csv, as_zip, tidy_tables
 from studies.export.tables import open_items
 from studies.flow.frozen import frozen
@@ -54,7 +56,7 @@ def replication_bundle(data: Dataset, analysis: Result) -> bytes:
         **{f"data/{name}": content for name, content in as_csv(tables).items()},
     }
     for revision in Revision.objects.filter(pk__in={data.revision.pk, *data.people.revision}):
-        files |= _version(revision)
+        files |= _version(revision, data.design)
     return as_zip(files)
 
 
@@ -62,16 +64,16 @@ def _asked_here(analysis: Result) -> list[Result]:
     return [row for row in analysis["demographics"] if "kind" in row]
 
 
-def _version(revision: Revision) -> dict[str, bytes]:
+def _version(revision: Revision, latest: Design) -> dict[str, bytes]:
     design, folder = frozen(revision.pk).design, f"versions/{revision.number or 'draft'}"
     # The completion codes would let anybody claim to have finished; `leave_out` holds people's ids.
     stimuli = design.stimuli.model_copy(update={"leave_out": ()})
     public = design.model_copy(update={"prolific": Prolific(), "stimuli": stimuli})
-    reversals = {item.name: sum(item.bounds or ()) for item in design.items if item.reversed}
+    turned = reversals(design, latest)
     return {
         f"{folder}/design.yaml": dump_design(public).encode(),
         f"{folder}/stimuli.json": as_json(list(revision.stimuli.values("run", "position", "card"))),
         f"{folder}/frozen.json": as_json(
-            {"hash": revision.hash, "reversed_from": reversals, "material": revision.material}
+            {"hash": revision.hash, "reversed_from": turned, "material": revision.material}
         ),
     }

@@ -10,7 +10,6 @@ from functools import cached_property
 from math import prod
 
 import numpy as np
-from scipy.optimize import brentq
 from scipy.special import fdtrc, ncfdtr, ndtri, stdtr, stdtrit
 
 from studies.statistics.terms import Term, terms
@@ -18,6 +17,7 @@ from studies.statistics.undefined import Result, Undefined
 
 # A 95% interval reaches this many standard errors to each side of a normal estimate.
 Z = float(ndtri(0.975))
+HALVINGS = 32
 Factors = Mapping[str, Sequence[str]]
 # The cells with these levels; a factor that is not named is averaged over.
 Where = Mapping[str, str]
@@ -166,17 +166,16 @@ class Cells:
             "p": float(fdtrc(*df, f)),
             "robust_p": robust_p,
             "eta_squared": f * term.df / (f * term.df + self.error_df),
-            "eta_squared_interval": [self._eta_squared_at(f, df, at) for at in (0.975, 0.025)],
+            "eta_squared_interval": self._eta_squared_interval(f, df),
         }
 
-    def _eta_squared_at(self, f: float, df: tuple[int, int], quantile: float) -> float:
-        """The partial eta² under which the observed F would lie at this quantile."""
-
-        def miss(noncentrality: float) -> float:
-            return float(np.nan_to_num(ncfdtr(*df, noncentrality, f))) - quantile
-
-        noncentrality = brentq(miss, 0, 10 * f * df[0] + 100, xtol=1e-6) if miss(0) > 0 else 0.0
-        return float(noncentrality / (noncentrality + self.sizes.sum()))
+    def _eta_squared_interval(self, f: float, df: tuple[int, int]) -> list[float]:
+        """The partial eta² under which the observed F would lie in one tail, and in the other."""
+        noncentrality, step = np.zeros(2), 10 * f * df[0] + 100
+        for _ in range(HALVINGS):
+            step /= 2
+            noncentrality += step * (ncfdtr(*df, noncentrality + step, f) > [0.975, 0.025])
+        return (noncentrality / (noncentrality + self.sizes.sum())).tolist()
 
     def _welch_p(self, weights: np.ndarray) -> float | None:
         used = weights != 0

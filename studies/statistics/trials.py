@@ -16,8 +16,6 @@ def trial_model(outcome: pd.Series, predictors: pd.DataFrame, person: pd.Series)
     For an outcome of 0 or 1 the estimates are differences in the share. Predictors that do not
     vary are left out.
     """
-    from statsmodels.regression.linear_model import OLS
-
     known = outcome.notna() & predictors.notna().all(axis=1)
     outcome, predictors = outcome[known].astype(float), predictors[known].astype(float)
     clusters, people = pd.factorize(person[known])
@@ -27,18 +25,31 @@ def trial_model(outcome: pd.Series, predictors: pd.DataFrame, person: pd.Series)
     design = np.column_stack([np.ones(len(outcome)), predictors])
     if np.linalg.matrix_rank(design.T @ design) < design.shape[1]:
         raise Undefined("Some effects cannot be told apart in these answers.")
-    fit = OLS(outcome.to_numpy(), design).fit(cov_type="cluster", cov_kwds={"groups": clusters})
-    if fit.ssr < 1e-9:
-        raise Undefined("The answers do not vary within the conditions.")
+    estimates, errors = _clustered_fit(outcome.to_numpy(), design, clusters)
     df = len(people) - 1
-    reach = stdtrit(df, 0.975) * fit.bse
+    reach = stdtrit(df, 0.975) * errors
     effects = [
         {
             "name": name,
-            "estimate": float(fit.params[at]),
-            "interval": [float(fit.params[at] - reach[at]), float(fit.params[at] + reach[at])],
-            "p": float(2 * stdtr(df, -abs(fit.tvalues[at]))),
+            "estimate": float(estimates[at]),
+            "interval": [float(estimates[at] - reach[at]), float(estimates[at] + reach[at])],
+            "p": float(2 * stdtr(df, -abs(estimates[at] / errors[at]))),
         }
         for at, name in enumerate(predictors, start=1)
     ]
     return {"people": len(people), "trials": len(outcome), "effects": effects}
+
+
+def _clustered_fit(
+    outcome: np.ndarray, design: np.ndarray, clusters: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Least squares with sandwich errors, as statsmodels gives them after a second of imports."""
+    (trials, terms), people = design.shape, clusters.max() + 1
+    bread = np.linalg.inv(design.T @ design)
+    estimates = bread @ design.T @ outcome
+    residuals = outcome - design @ estimates
+    by_person = np.column_stack([np.bincount(clusters, column * residuals) for column in design.T])
+    variances = ((by_person @ bread) ** 2).sum(axis=0)
+    if variances.min() < 1e-18 or trials <= terms:
+        raise Undefined("The answers vary too little between people.")
+    return estimates, np.sqrt(variances * people / (people - 1) * (trials - 1) / (trials - terms))

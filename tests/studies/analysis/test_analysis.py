@@ -123,6 +123,15 @@ def test_an_amendment_cannot_pass_for_the_registered_plan_or_rescore_earlier_ans
     assert analysis["scales"]["fairness"]["mean"] == 7
 
 
+def test_correcting_a_reversal_alone_rescores_everybody():
+    study = make_study()
+    take_part(study, trust_1=7, trust_2=1)
+    Item.objects.filter(name="trust_2").update(reversed=True)
+    amend_study(study, reason="The reversal was forgotten")
+    take_part(study, trust_1=7, trust_2=1)
+    assert analysed(study)["scales"]["trust"]["mean"] == 7
+
+
 def test_dropout_that_differs_is_warned_of():
     study = make_study()
     simulate(study, 80, dropout=0.1)
