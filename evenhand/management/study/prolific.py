@@ -7,6 +7,7 @@ from typing import Any
 
 from django.core.management.base import OutputWrapper
 
+from evenhand.management.actions import add_parsers
 from explainers.errors import InputError
 from studies.access import study_named
 from studies.models import PaymentList, Study
@@ -19,11 +20,7 @@ Options = dict[str, Any]
 
 
 def add_actions(actions: Any) -> None:
-    parsers = {}
-    for name, act in ACTIONS.items():
-        parsers[name] = actions.add_parser(name, help=act.__doc__, description=act.__doc__)
-        parsers[name].set_defaults(act=act)
-        parsers[name].add_argument("slug", metavar="SLUG")
+    parsers = add_parsers(actions, ACTIONS)
     parsers["draft"].add_argument("--description", required=True, help="shown on Prolific")
     parsers["draft"].add_argument("--project", default="", help="the Prolific project's id")
     parsers["signed"].add_argument("--workspace", required=True, help='its id; "" turns it off')

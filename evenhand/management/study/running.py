@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.management.base import OutputWrapper
 
+from evenhand.management.actions import add_parsers
 from explainers.errors import InputError
 from frontend.research.studies import render_preregistration
 from frontend.templatetags.figures import number, percent
@@ -18,12 +19,7 @@ Options = dict[str, Any]
 
 
 def add_actions(actions: Any) -> None:
-    parsers = {}
-    for name, act in ACTIONS.items():
-        parsers[name] = actions.add_parser(name, help=act.__doc__, description=act.__doc__)
-        parsers[name].set_defaults(act=act)
-        if name != "expire":
-            parsers[name].add_argument("slug", metavar="SLUG")
+    parsers = add_parsers(actions, ACTIONS, without_slug=["expire"])
     parsers["preregistration"].add_argument("--out", type=Path, required=True, metavar="FILE.html")
     parsers["erase"].add_argument("who", metavar="ID", help="a Prolific id or a pseudonym")
     scale = parsers["import-scale"]
