@@ -172,6 +172,13 @@ def _codes(study: Study, design: Design) -> Findings:
     codes = design.prolific.codes
     for exit in (exit for exit, code in codes.items() if not code):
         yield Finding(f"The exit {exit} has no completion code. Under Prolific, give it one.")
+    sharing = Study.objects.filter(prolific_code_completed=codes["completed"]).exclude(pk=study.pk)
+    if codes["completed"] and sharing.exists():
+        yield Finding(
+            "Another study gives out the same completion code, as a copy made from its file does. "
+            "Change the codes of the one that is not on Prolific.",
+            blocks=False,
+        )
     drafted = Recruitment.objects.filter(
         study=study, draft_id__in=design.prolific.study_ids
     ).first()

@@ -47,6 +47,15 @@ def test_what_is_allowed_passes():
     assert "£0.15 an hour" in advice.message
 
 
+def test_a_code_that_another_study_gives_out_is_pointed_out():
+    def advice(slug):
+        study = make_study(open=False, slug=slug, prolific={"code_completed": "DONE"})
+        return next(check for check in check_readiness(study) if check.name == "codes").findings
+
+    assert advice("first") == []
+    assert [finding.blocks for finding in advice("copy")] == [False]
+
+
 def test_a_model_must_beat_what_luck_reaches():
     # With 50 of 100 selected, the AUC of guessing has a standard deviation of 0.058.
     def beats(auc):
