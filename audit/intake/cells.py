@@ -15,12 +15,20 @@ from explainers.errors import InputError
 
 # What spreadsheets, statistics programs and people write for "no value".
 _BLANK = r"|n/?a|n\.a\.|nan|null|<na>|\\n|\?+|[-–—]+|\.|#n/[adv]|#[^\s#]+[!?]|#{3,}|#nv"
+_REGIONS = {"EMEA", "APAC", "LATAM", "EU"}
+_ANSWERS = {"NO", "OK", "KO", "SI", "JA"}
 
 
 def encoding_of(column: pd.Series) -> tuple[np.ndarray, pa.Array]:
     """Each cell's place among a column's distinct values, and those values."""
     encoded = pa.table({"cells": column})["cells"].combine_chunks().dictionary_encode()
     return encoded.indices.to_numpy(), encoded.dictionary
+
+
+def _na_is_a_code(others: pd.Series) -> bool:
+    """Among regions or two-letter codes, NA is North America or Namibia."""
+    are_codes = others.str.len().eq(2).all() and others.str.fullmatch("[A-Z]{2}").all()
+    return bool(others.isin(_REGIONS).any() or (are_codes and not others.isin(_ANSWERS).all()))
 
 
 @dataclass(frozen=True)
@@ -56,8 +64,10 @@ class Cells:
 
     @cached_property
     def blank(self) -> np.ndarray:
-        blank = matches(self.values, _BLANK) | self.among(self.settings.blank)
-        return blank & ~self.among(self.settings.not_blank)
+        blank = matches(self.values, _BLANK)
+        if _na_is_a_code(self.values[~blank]):
+            blank = blank & (self.values != "NA").to_numpy(bool)
+        return (blank | self.among(self.settings.blank)) & ~self.among(self.settings.not_blank)
 
     def among(self, values: list[str]) -> np.ndarray:
         return (

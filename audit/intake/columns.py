@@ -1,5 +1,6 @@
 """Gives each column its kind and its typed values, and says what that changed."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,6 +19,8 @@ from audit.intake.wording import Notice, counted, listed, notice
 _MOSTLY = 0.9
 _MANY_NUMBERS = 8
 _WORDS_IN_A_TEXT = 8
+# A job code is no quantity, and lines of code are.
+_CODE = re.compile(r"(?<!\bof) (id|code)$")
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Typed:
 
 def guess_kind(cells: Cells) -> ColumnKind:
     numbers = Numbers(cells)
-    is_code = numbers.are_codes or header_words(cells.name).endswith((" id", " code"))
+    is_code = numbers.are_codes or _CODE.search(header_words(cells.name))
     if numbers.valid.any() and not is_code:
         mostly = cells.share(~numbers.stray) >= _MOSTLY and numbers.valid.sum() >= _MANY_NUMBERS
         if mostly or not numbers.stray.any():
@@ -81,8 +84,8 @@ def read_as_known(cells: Cells, known: list[Any]) -> Typed:
         key = meaning(_as_number(value) if numeric else value)
         if written in exact or (key and key in alike):
             values.append(exact.get(written, alike.get(key)))
-        # pandas reads "None" as a blank, so that is how a model that lacks it has met it.
-        elif cells.blank[at] or value == "None":
+        # pandas reads these as blanks, so that is how a model that lacks them has met them.
+        elif cells.blank[at] or value in ("None", "NA"):
             values.append(blank)
         else:
             values.append(_as_number(value) if numeric else value)
@@ -103,7 +106,7 @@ def _as_number(text: str) -> float | str:
 
 
 def _read_category(cells: Cells, marks: Marks) -> Typed:
-    blanks = _blanks(cells, cells.blank)
+    blanks = _blanks(cells, cells.blank) + _kept_na(cells)
     true, false = cells.matching("true"), cells.matching("false")
     if (true | false).any() and (true | false | cells.blank).all():
         values = pd.Series(true).where(~cells.blank)
@@ -129,6 +132,16 @@ def _blanks(cells: Cells, blank: np.ndarray) -> list[Notice]:
         return []
     amount = counted(cells.counts[marked].sum(), "cell")
     message = f'In "{cells.name}", {listed(cells.values[marked], 5)} counted as blank ({amount}).'
+    return [notice("blank", cells.name, message)]
+
+
+def _kept_na(cells: Cells) -> list[Notice]:
+    if not (cells.matching("NA") & ~cells.among(cells.settings.not_blank)).any():
+        return []
+    message = (
+        f'In "{cells.name}", "NA" is read as a code like the others. If it stands for no answer, '
+        "declare it blank (--blank)."
+    )
     return [notice("blank", cells.name, message)]
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from audit.intake.cells import Cells
 from audit.intake.columns import Typed, as_written, guess_kind, read_as_known, read_column
-from audit.intake.numbers import Marks
+from audit.intake.numbers import Marks, Numbers
 from audit.intake.roles import not_features
 from audit.intake.settings import AuditSettings, ColumnKind, ColumnSettings
 from audit.intake.spelling import meaning
@@ -79,7 +79,19 @@ def _column(cells: Cells, settings: AuditSettings, marks: Marks) -> Typed:
     if not declared and kind in ("text", "date"):
         reading = "free text" if kind == "text" else "dates, which a model trained here leaves out"
         column.notices.append(notice("kind", cells.name, f'"{cells.name}" is read as {reading}.'))
+    elif not declared and kind == "category" and (why := _why_not_numbers(cells)):
+        message = f'"{cells.name}" is read as a category, not as numbers, because {why}.'
+        column.notices.append(notice("kind", cells.name, message))
     return column
+
+
+def _why_not_numbers(cells: Cells) -> str:
+    """Nothing, unless most of the column's cells are numbers."""
+    if cells.share(cells.matching(r"\W?\d[\d.,]*%?")) <= 0.5:
+        return ""
+    if (stray := Numbers(cells).stray).any():
+        return f"it also holds {listed(cells.values[stray], 3)}"
+    return "they look like codes"
 
 
 def _model_column(

@@ -19,6 +19,9 @@ from explainers.errors import InputError
 # The age from which the US Age Discrimination in Employment Act protects.
 PROTECTED_AGE = 40
 _MOST_CODES = 12
+_UNORDERED = re.compile(
+    r"\b(ethnic\w*|race|nationality|citizenship|country|origin|religion|faith|caste|language)\b"
+)
 
 
 def read_groups(
@@ -71,7 +74,8 @@ def _default_cut(name: str, numbers: pd.Series) -> float | None:
     few = numbers.nunique() <= _MOST_CODES
     if "age" in header_words(name).split() and (not few or numbers.max() > _MOST_CODES + 3):
         return PROTECTED_AGE
-    if few:
+    is_coded = _UNORDERED.search(header_words(name)) and (numbers.dropna() % 1 == 0).all()
+    if few or is_coded:
         return None
     return PROTECTED_AGE if numbers.min() < PROTECTED_AGE <= numbers.max() else numbers.median()
 

@@ -62,7 +62,9 @@ def prepare(
     schema = describe(typed, settings, inputs)
     outcomes = {name: values[selection.audited] for name, values in selection.outcomes.items()}
     suspects = _suspects(typed, schema, settings, outcomes.get("recorded"), inputs)
-    kept_out = {str(suspect["column"]): suspect["kind"] for suspect in suspects}
+    kept_out = {
+        str(each["column"]): each["kind"] for each in suspects if each["kind"] in screening.UNFIT
+    }
     # A supplied model may read a column that a model trained here must not.
     kept_out |= dict.fromkeys(not_features(settings) & set(inputs), "ignored")
     ids, id_notices = _ids(columns, settings, selection.audited)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from audit.intake.columns import Typed
+from audit.intake.leaks import tie_to_outcome
 from audit.intake.spelling import header_words
 from audit.intake.wording import Notice, notice
 
@@ -13,16 +14,11 @@ _ID = re.compile(r"\b(id|uuid|guid|rownames|unnamed|ssn)\b")
 _NUMBERED = re.compile(r"\b(no|nr|num|number|index|row|key|ref|applicant|application|candidate)$")
 _PERSON = r"(first|last|middle|given|family|full|fore|sur|maiden|candidate|applicant|employee)"
 _NAME = re.compile(rf"^({_PERSON} ?)*name$|^(e ?mail( address)?|(tele)?phone( number)?)$")
-_AFTERMATH = re.compile(r"\b(outcome|status|decision|offer|hired?|reject\w*|disposition|start)\b")
 
-_SAMPLE = 20_000
-_FEW_VALUES = 10
 _MOST_CODES = 50
-_FEWEST_OF_AN_OUTCOME = 10
-# A real criterion rarely separates the outcomes this well (AUC) on its own.
-_LEAKING_NUMBER, _LEAKING_CATEGORY, _LEAKING_WITH_TELLING_NAME = 0.99, 0.94, 0.8
 
-_REASONS = {
+# The kinds of warning that keep a column out of training, each with its reason.
+UNFIT = {
     "id": "looks like an id",
     "name": "holds names or contact details, which can give gender and ethnicity away",
     "leak": "gives the outcome away, so it was probably filled in after the decision",
@@ -30,17 +26,24 @@ _REASONS = {
 
 
 def screen(name: str, column: Typed, outcome: np.ndarray | None) -> Notice | None:
-    """A warning if the column is an id, a name or a leak."""
+    """A warning if the column is an id, a name or a leak, or all but decides the outcome."""
+    tie = None if outcome is None else tie_to_outcome(name, column, outcome)
     if is_name(name):
         kind = "name"
-    elif outcome is not None and _leaks(name, column, outcome):
+    elif tie == "leak":
         kind = "leak"
     elif is_id(name, column):
         kind = "id"
+    elif tie:
+        message = (
+            f'"{name}" all but decides the outcome, as a pass mark or a requirement would. If it '
+            "was filled in after the decision, leave it out (--ignore)."
+        )
+        return notice(tie, name, message)
     else:
         return None
     message = (
-        f'"{name}" {_REASONS[kind]}. A model trained here does not read it, unless you keep it '
+        f'"{name}" {UNFIT[kind]}. A model trained here does not read it, unless you keep it '
         "(--keep)."
     )
     return notice(kind, name, message)
@@ -90,43 +93,3 @@ def joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     size = len(first)
     links = coo_array((np.ones(size, dtype=bool), (first, second + size)), shape=(2 * size,) * 2)
     return connected_components(links, directed=False)[1][first]
-
-
-def _leaks(name: str, column: Typed, outcome: np.ndarray) -> bool:
-    sample = np.random.default_rng(0).permutation(len(outcome))[:_SAMPLE]
-    values, outcome = column.values.take(sample), outcome[sample]
-    if min(outcome.sum(), (~outcome).sum()) < _FEWEST_OF_AN_OUTCOME:
-        return False
-    blank = (values == "" if column.kind == "text" else values.isna()).to_numpy()
-    if _marks_one_outcome(blank, outcome) or _marks_one_outcome(~blank, outcome):
-        return True
-    if column.kind == "number" and values.nunique() > _FEW_VALUES:
-        separation = _auc(values.fillna(-np.inf).to_numpy(), outcome)
-        separation, enough = max(separation, 1 - separation), _LEAKING_NUMBER
-    else:
-        separation = _auc(_rates_elsewhere(pd.factorize(values)[0] + 1, outcome), outcome)
-        enough = _LEAKING_CATEGORY
-    telling = _AFTERMATH.search(header_words(name))
-    return separation >= (_LEAKING_WITH_TELLING_NAME if telling else enough)
-
-
-def _marks_one_outcome(rows: np.ndarray, outcome: np.ndarray) -> bool:
-    """These rows are most of one outcome and hardly any of the other, as with a start date."""
-    low, high = sorted([rows[outcome].mean(), rows[~outcome].mean()])
-    return bool(high >= 0.6 and low <= 0.01 and min(rows.sum(), (~rows).sum()) >= 10)
-
-
-def _rates_elsewhere(codes: np.ndarray, outcome: np.ndarray) -> np.ndarray:
-    """Each value's selection rate in the other half of the rows: a rare one tells nothing."""
-    rates = np.empty(len(codes))
-    half = np.arange(len(codes)) % 2 == 0
-    for here in (half, ~half):
-        seen = np.bincount(codes[~here], minlength=codes.max() + 1)
-        selected = np.bincount(codes[~here], outcome[~here], minlength=codes.max() + 1)
-        rates[here] = ((selected + outcome.mean()) / (seen + 1))[codes[here]]
-    return rates
-
-
-def _auc(scores: np.ndarray, outcome: np.ndarray) -> float:
-    ranks = pd.Series(scores).rank().to_numpy()
-    return float((ranks[outcome].mean() - (outcome.sum() + 1) / 2) / (~outcome).sum())
