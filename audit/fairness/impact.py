@@ -210,8 +210,8 @@ class Judge:
         return Evidence(
             reference=np.where(rivals.any(1), top, -1),
             ratio=ratio,
-            low=np.minimum(low, ratio),
-            high=np.minimum(np.maximum(high, ratio), ceiling),
+            low=np.fmin(low, ratio),
+            high=np.minimum(np.fmax(high, ratio), ceiling),
             p=np.minimum(least(pairs.p_behind()) * 2 * corrections, 1),
             growth=against_top(_growth_to_settle(pairs, comparisons, corrections)),
         )

@@ -90,6 +90,7 @@ def test_a_hundred_equal_groups_are_still_compared():
 
 def test_a_named_reference_is_used_even_when_another_group_is_ahead():
     rows = table({"a": (600, 1000), "b": (400, 1000), "c": (390, 1000)}, reference={"group": "b"})
+    assert rows["b"]["interval"] == [1, 1]
     assert {name: (row["impact_ratio"], row["verdict"]) for name, row in rows.items()} == {
         "a": (1.5, "within"),
         "b": (1, "reference"),
