@@ -7,6 +7,7 @@ from typing import Any, Self
 from django.core.serializers.json import DjangoJSONEncoder
 
 from audit.files import load_bytes, save_bytes
+from audit.intake.wording import Notice
 from audit.models import Upload
 
 Json = dict[str, Any]
@@ -19,6 +20,7 @@ class Draft:
     # By step: the form's own answers, to show again, and the audit settings that they amount to.
     answers: dict[str, Json] = field(default_factory=dict)
     settings: dict[str, Json] = field(default_factory=dict)
+    warnings: list[Notice] = field(default_factory=list)
 
     @classmethod
     def load(cls, upload: Upload) -> Self:

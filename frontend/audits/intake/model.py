@@ -14,6 +14,7 @@ RULES = {"at_most": "stays at most", "raises": "going up one step raises"}
 LINKS = 3
 # A number with this few values may be a code, such as 1 for women.
 MOST_CODES = 12
+KEPT_OUT = ("leak", "id", "name")
 
 
 class ModelForm(StepForm, ModelOptions):
@@ -46,6 +47,18 @@ class ModelForm(StepForm, ModelOptions):
             (c["name"], c["label"] or c["name"]) for c in self.columns if c["kind"] != "text"
         ]
         self.links = [self._link(n, [("", "—"), *linkable]) for n in range(LINKS)]
+        self.keeps = [] if self.upload.model_name else self._keeps()
+
+    def _keeps(self) -> list[forms.BoundField]:
+        suspects = {each["column"] for each in self.draft.warnings if each["kind"] in KEPT_OUT}
+        return [
+            self.add(
+                f"keep-{column['at']}",
+                forms.BooleanField(label=f"Keep “{column['name']}” for training", required=False),
+            )
+            for column in self.columns
+            if column["name"] in suspects
+        ]
 
     def _fields(self, column: Json) -> list[forms.BoundField]:
         kind, fields = column["kind"], dict[str, forms.Field]()
@@ -119,7 +132,4 @@ def _advice_fields(kind: str) -> dict[str, forms.Field]:
         "change": forms.ChoiceField(label="Advice may make", choices=changes, required=False),
         "cost": forms.FloatField(label="Cost (usually 1)", required=False, min_value=0.001),
         particular[kind][0]: particular[kind][1],
-        "keep": forms.BooleanField(
-            label="Train on it even if it looks like a leak", required=False
-        ),
     }

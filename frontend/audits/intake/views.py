@@ -68,7 +68,13 @@ def outcomes(request: HttpRequest, key: UUID) -> HttpResponse:
         return redirect("audits:columns", key)
     form = OutcomesForm(upload, draft, posted(request))
     if form.is_valid():
+        from frontend.audits.intake.checks import warnings_about
+
+        # A column that was kept on an earlier visit to the last step is warned of again.
+        draft.settings.pop("model", None)
         _remember(form)
+        draft.warnings = warnings_about(upload, draft.audit_settings())
+        draft.save(upload)
         return redirect("audits:start", key)
     return _render(request, form, {})
 

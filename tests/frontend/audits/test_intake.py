@@ -178,3 +178,26 @@ def test_scores_alone_are_audited_from_the_cut_off_given(start, client):
     run = finished(Run.objects.get())
     assert open_run(run).recorded.tolist() == [True, False, False, True, False, True]
     assert "Selected with a score of 7.50" in text(client.get(url("candidate", run.pk, 0)))
+
+
+def test_leaks_ids_names_and_duplicates_are_seen_before_the_start(start):
+    rows = [
+        f"Person {n},{7000 + n},{'FM'[n % 2]},{n * 37 % 23},{'' if n % 3 else 5},"
+        + ("Rejected" if n % 3 else "Hired")
+        for n in range(90)
+    ]
+    wizard = start("\n".join(["Full name,Badge,Sex,Years,Pay grade,Status", *rows, rows[0]]))
+    wizard.submit(role__0="feature", role__1="feature")
+    page = wizard.submit()
+    assert '"Full name" holds names' in page
+    assert '"Badge" looks like an id' in page
+    assert '"Pay grade" gives the outcome away' in page
+    assert "1 duplicate row, the first being row 92" in page
+    assert not Case.objects.exists()
+    assert [field.name for field in wizard.page.context["form"].keeps] == [
+        "keep-0",
+        "keep-1",
+        "keep-4",
+    ]
+    wizard.submit(keep__4="on")
+    assert Case.objects.get().kept_out == {"Full name": "name", "Badge": "id"}
