@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import special, stats
+from scipy import special
 
 ALPHA = 0.05
 # Ratios are searched for between exp(-25) and exp(25), to about nine digits.
@@ -110,7 +111,8 @@ class Pairs:
         return np.exp(log_ratio)
 
     def _exact_tail(self) -> np.ndarray:
-        return stats.hypergeom.cdf(self.x, self.n + self.m, self.x + self.y, self.n)[:, 0]
+        # SciPy loads `stats` on first use, which spares a second for those who only need `share`.
+        return scipy.stats.hypergeom.cdf(self.x, self.n + self.m, self.x + self.y, self.n)[:, 0]
 
     def _stratified_tail(self) -> np.ndarray:
         """The Cochran-Mantel-Haenszel test, corrected for continuity and for a long lower tail."""
