@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 from axes.utils import reset as lift_lockout
 from django.apps import apps
@@ -64,3 +64,8 @@ def demo_administrator() -> tuple[User, str | None]:
 
 def no_address(request: HttpRequest) -> None:
     """Stands in for the client's IP address, so that the login throttle stores none."""
+
+
+def signed_in(request: HttpRequest) -> User:
+    """The user of a view that requires a login."""
+    return cast(User, request.user)

@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet
 
 from audit.access import Visitor
 from explainers.errors import InputError
-from studies.models import Participant, Study
+from studies.models import Study
 
 
 def is_researcher(user: Visitor) -> bool:
@@ -25,10 +25,6 @@ def studies_visible_to(user: Visitor) -> QuerySet[Study]:
     if user.is_superuser:
         return Study.objects.all()
     return Study.objects.filter(Q(owner=user) | Q(pk__in=user.shared_studies.values("pk")))
-
-
-def participants_visible_to(user: Visitor) -> QuerySet[Participant]:
-    return Participant.objects.filter(study__in=studies_visible_to(user))
 
 
 def study_named(slug: str) -> Study:

@@ -12,10 +12,12 @@ from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html, format_html_join
 
 from explainers.errors import InputError
+from frontend.accounts import signed_in
 from frontend.admin.scoped import ScopedAdmin, bound
 from frontend.admin.study_form import FIELDSETS, StudyForm, may_manage
+from frontend.attachments import attachment
 from frontend.research.forms import ActionForm, UploadForm
-from frontend.research.pages import View, ask, download, signed_in
+from frontend.research.pages import View, ask
 from studies.access import studies_visible_to
 from studies.design.drafts import clone_study, design_of, load_study
 from studies.design.files import dump_design, parse_design
@@ -147,7 +149,7 @@ class StudyAdmin(ScopedAdmin):
         except InputError:
             messages.error(request, "The study can be downloaded once its parts fit together.")
             return redirect("research:study", study.slug)
-        return download(text, name=f"{study.slug}.yaml", kind="application/yaml")
+        return attachment(text, name=f"{study.slug}.yaml", kind="application/yaml")
 
     def clone_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         study = self._editable(request, pk)

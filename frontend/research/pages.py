@@ -2,15 +2,13 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, cast
+from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_required
-from django.contrib.auth.models import User
 from django.forms import Form
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
 
 from explainers.errors import InputError
@@ -44,14 +42,5 @@ def ask(
     return render(request, "research/ask.html", page | context)
 
 
-def download(content: str, *, name: str, kind: str) -> HttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
-    return HttpResponse(content, content_type=f"{kind}; charset=utf-8", headers=headers)
-
-
 def site_address(request: HttpRequest) -> str:
     return settings.EVENHAND_URL or request.build_absolute_uri("/").rstrip("/")
-
-
-def signed_in(request: HttpRequest) -> User:
-    return cast(User, request.user)

@@ -11,9 +11,11 @@ from django.template.defaultfilters import pluralize
 from django.views.decorators.debug import sensitive_post_parameters
 
 from explainers.errors import InputError
+from frontend.accounts import signed_in
+from frontend.attachments import attachment
 from frontend.research.fields import MoneyField
 from frontend.research.forms import UploadForm
-from frontend.research.pages import download, signed_in, site_address, study_page
+from frontend.research.pages import site_address, study_page
 from studies.flow.links import prolific_path
 from studies.models import PaymentList, Study
 from studies.prolific import payments
@@ -156,6 +158,6 @@ def payment_list(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
             json.dumps(payments.as_request(listed)),
             f"{study.slug}-{listed.kind}-{pk}.json",
         )
-        return download(body, name=name, kind="application/json")
+        return attachment(body, name=name, kind="application/json")
     context = {"study": study, "list": listed, "text": payments.as_text(listed)}
     return render(request, "research/payments.html", context)

@@ -15,8 +15,10 @@ from django.urls import reverse
 
 from audit.models import Run
 from explainers.errors import InputError
+from frontend.accounts import signed_in
+from frontend.attachments import attachment
 from frontend.research.forms import ActionForm
-from frontend.research.pages import ask, download, signed_in, site_address, study_page
+from frontend.research.pages import ask, site_address, study_page
 from studies.access import require_researcher, studies_visible_to
 from studies.bundled import DEMONSTRATION
 from studies.candidates import choose_fields, first_run, showable_columns
@@ -161,7 +163,7 @@ def evidence(request: HttpRequest, study: Study) -> HttpResponse:
 def preregistration(request: HttpRequest, study: Study) -> HttpResponse:
     if "download" in request.GET:
         name = f"{study.slug}-preregistration.html"
-        return download(render_preregistration(study), name=name, kind="text/html")
+        return attachment(render_preregistration(study), name=name, kind="text/html")
     context = {"study": study, "document": preregistration_of(study)}
     return render(request, "research/preregistration.html", context)
 

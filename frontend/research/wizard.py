@@ -11,8 +11,8 @@ from django.utils.text import slugify
 from django.views.decorators.cache import never_cache
 
 from audit.access import runs_for_studies
+from frontend.accounts import signed_in
 from frontend.research.forms import ActionForm
-from frontend.research.pages import signed_in
 from frontend.research.wizard_forms import PAGES, Page
 from studies.access import require_researcher
 from studies.design.drafts import load_study
