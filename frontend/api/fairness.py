@@ -16,7 +16,7 @@ from audit.runs import fairness_alternatives, fairness_tables
 from frontend.api.audits.base import AuditViewSet, validated
 from frontend.api.audits.runs import LIST_OF_TEXT, run_response
 from frontend.api.audits.serializers import RunSerializer
-from frontend.audits.fairness import csv_response
+from frontend.attachments import attachment
 
 CSV = {(200, "text/csv"): OpenApiTypes.STR}
 TABLE = OpenApiParameter("table", str, "path", enum=list(fairness_tables.TABLES))
@@ -67,7 +67,7 @@ class TableViewSet(AuditViewSet):
     def csv(self, request: Request, run_id: int, table: str) -> Any:
         """The whole table, as CSV."""
         content = fairness_tables.table_csv(self.finished_run(), _known(table))
-        return csv_response(content, f"audit-{run_id}-{table}.csv")
+        return attachment(content, name=f"audit-{run_id}-{table}.csv", kind="text/csv")
 
 
 class ProbeViewSet(AuditViewSet):
@@ -78,7 +78,9 @@ class ProbeViewSet(AuditViewSet):
         """The rows for a vendor to score."""
         from audit.runs.fairness_swaps import probe_file
 
-        return csv_response(probe_file(self.finished_run()), f"audit-{run_id}-probes.csv")
+        return attachment(
+            probe_file(self.finished_run()), name=f"audit-{run_id}-probes.csv", kind="text/csv"
+        )
 
     @extend_schema(request=ProbeScoresSerializer, responses=OpenApiTypes.OBJECT)
     def scores(self, request: Request, run_id: int) -> Response:

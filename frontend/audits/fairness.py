@@ -13,6 +13,7 @@ from audit.models import Run
 from audit.runs import fairness_alternatives, fairness_tables
 from audit.runs import fairness_results as stored
 from explainers.errors import InputError
+from frontend.attachments import attachment
 from frontend.audits import fairness_causes as causes
 from frontend.audits import fairness_choices as choices
 from frontend.audits import fairness_groups as groups
@@ -144,7 +145,7 @@ def probes(request: HttpRequest, run: Run) -> HttpResponse:
     from audit.runs.fairness_swaps import probe_file
 
     with reporting(request):
-        return csv_response(probe_file(run), f"audit-{run.pk}-probes.csv")
+        return attachment(probe_file(run), name=f"audit-{run.pk}-probes.csv", kind="text/csv")
     return redirect("audits:fairness-swaps", run.pk)
 
 
@@ -174,9 +175,6 @@ def audit_alternative(request: HttpRequest, run: Run, classifier_id: int) -> Htt
 def table(request: HttpRequest, run: Run, name: str) -> HttpResponse:
     if name not in fairness_tables.TABLES:
         raise Http404("There is no such table.")
-    return csv_response(fairness_tables.table_csv(run, name), f"audit-{run.pk}-{name}.csv")
-
-
-def csv_response(content: bytes, name: str) -> HttpResponse:
-    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return HttpResponse(content, content_type="text/csv; charset=utf-8", headers=headers)
+    return attachment(
+        fairness_tables.table_csv(run, name), name=f"audit-{run.pk}-{name}.csv", kind="text/csv"
+    )

@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 
 from audit.models import Run
+from frontend.attachments import attachment
 from frontend.audits import fairness_report, scorecard_report
 from frontend.audits.pages import run_view
 from frontend.audits.patterns import patterns_context
@@ -25,7 +26,7 @@ def render_report(run: Run) -> str:
 
 @run_view
 def report(request: HttpRequest, run: Run) -> HttpResponse:
-    response = HttpResponse(render_report(run))
+    page = render_report(run)
     if "download" in request.GET:
-        response["Content-Disposition"] = f'attachment; filename="audit-{run.pk}.html"'
-    return response
+        return attachment(page, name=f"audit-{run.pk}.html", kind="text/html")
+    return HttpResponse(page)
