@@ -39,6 +39,6 @@ urlpatterns = [
     path("new/<uuid:key>/", include(of_an_upload)),
     path("cases/<int:pk>/", include(of_a_case)),
     path("<int:pk>/", include(of_a_run)),
-    path("<int:pk>/fairness/", include("frontend.audits.fairness_urls")),
+    path("<int:pk>/fairness/", include("frontend.audits.fairness.urls")),
     path("<int:pk>/scorecard/", include("frontend.audits.scorecard_urls")),
 ]

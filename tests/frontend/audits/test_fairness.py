@@ -12,7 +12,7 @@ from audit.models import Batch, Run
 from audit.runs import fairness_alternatives
 from audit.runs import fairness_results as stored
 from audit.runs.fairness_tables import TABLES
-from frontend.audits.fairness import pages
+from frontend.audits.fairness.views import pages
 from tests.audit.factories import applicants, finished, make_run
 
 HOSTILE = "=1+1 <b>x</b>"

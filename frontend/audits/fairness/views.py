@@ -14,10 +14,8 @@ from audit.runs import fairness_alternatives, fairness_tables
 from audit.runs import fairness_results as stored
 from explainers.errors import InputError
 from frontend.attachments import attachment
-from frontend.audits import fairness_causes as causes
-from frontend.audits import fairness_choices as choices
-from frontend.audits import fairness_groups as groups
-from frontend.audits.fairness_strata import strata_context
+from frontend.audits.fairness import causes, choices, groups
+from frontend.audits.fairness.strata import strata_context
 from frontend.audits.pages import model_view, render_run, reporting, run_view, signed_in
 
 

@@ -6,7 +6,7 @@ from audit.runs import fairness_alternatives
 from audit.runs import fairness_results as stored
 from audit.runs.sections import load_section
 from frontend import charts
-from frontend.audits.fairness_groups import (
+from frontend.audits.fairness.groups import (
     MARK,
     Context,
     group_tables,

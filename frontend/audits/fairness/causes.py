@@ -8,7 +8,7 @@ from audit.models import Run
 from audit.runs import fairness_results as stored
 from audit.runs.sections import load_section
 from frontend import charts
-from frontend.audits.fairness_groups import Context, heading, subject_views
+from frontend.audits.fairness.groups import Context, heading, subject_views
 
 MOST_BARS = 8
 MOST_PROXIES = 15

@@ -2,11 +2,10 @@
 
 from audit.fairness.findings.voice import anchor
 from audit.models import Run
-from frontend.audits import fairness_causes as causes
-from frontend.audits import fairness_groups as groups
-from frontend.audits.fairness_choices import alternatives_context
-from frontend.audits.fairness_groups import Context
-from frontend.audits.fairness_strata import strata_context
+from frontend.audits.fairness import causes, groups
+from frontend.audits.fairness.choices import alternatives_context
+from frontend.audits.fairness.groups import Context
+from frontend.audits.fairness.strata import strata_context
 
 
 def context(run: Run) -> Context:

@@ -1,0 +1,1 @@
+"""A run's Fairness tab, and its part of the report."""
