@@ -5,10 +5,10 @@ from django.template.loader import render_to_string
 
 from audit.models import Run
 from frontend.attachments import attachment
-from frontend.audits import scorecard_report
 from frontend.audits.fairness import report as fairness_report
 from frontend.audits.pages import run_view
 from frontend.audits.patterns import patterns_context
+from frontend.audits.scorecard import report as scorecard_report
 from frontend.audits.summary import record_context, summary_context
 
 

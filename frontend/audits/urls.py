@@ -40,5 +40,5 @@ urlpatterns = [
     path("cases/<int:pk>/", include(of_a_case)),
     path("<int:pk>/", include(of_a_run)),
     path("<int:pk>/fairness/", include("frontend.audits.fairness.urls")),
-    path("<int:pk>/scorecard/", include("frontend.audits.scorecard_urls")),
+    path("<int:pk>/scorecard/", include("frontend.audits.scorecard.urls")),
 ]

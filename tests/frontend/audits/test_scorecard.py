@@ -6,7 +6,7 @@ from audit.models import Batch
 from audit.runs.scorecard_results import headline, own_quality, scorecard
 from explainers.quality.declarations import PROPERTIES
 from frontend.audits.report import render_report
-from frontend.audits.scorecard_tables import comparison
+from frontend.audits.scorecard.tables import comparison
 from tests.audit.factories import finished, make_run
 from tests.audit.saved_run import saved_run
 from tests.frontend.audits.reading import answers, text, url

@@ -5,8 +5,8 @@ from typing import Any
 from audit.models import Run
 from audit.runs.fairness_results import names
 from audit.runs.scorecard_results import scorecard
-from frontend.audits import scorecard_charts as drawn
-from frontend.audits import scorecard_tables as tables
+from frontend.audits.scorecard import charts as drawn
+from frontend.audits.scorecard import tables
 
 
 def context(run: Run) -> dict[str, Any]:

@@ -9,9 +9,8 @@ from audit.access import runs_visible_to
 from audit.models import Run
 from audit.runs.fairness_results import names
 from audit.runs.scorecard_results import scorecard
-from frontend.audits import scorecard_report
-from frontend.audits import scorecard_tables as tables
 from frontend.audits.pages import model_view, render_run
+from frontend.audits.scorecard import report, tables
 
 MOST_OFFERED = 200
 
@@ -25,7 +24,7 @@ def render_scorecard(
 
 @model_view
 def overview(request: HttpRequest, run: Run) -> HttpResponse:
-    return render_scorecard(request, run, "overview", scorecard_report.context(run))
+    return render_scorecard(request, run, "overview", report.context(run))
 
 
 @model_view

@@ -5,7 +5,7 @@ from typing import Any
 
 from explainers.quality.declarations import KINDS
 from frontend import charts
-from frontend.audits.scorecard_tables import BASELINES, Card
+from frontend.audits.scorecard.tables import BASELINES, Card
 from frontend.charts.chart import Chart
 
 SIDES: dict[str, dict[str, Any]] = {

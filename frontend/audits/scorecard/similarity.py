@@ -14,8 +14,8 @@ from explainers.errors import InputError
 from explainers.quality.similarity import MOST_WEIGHT
 from explainers.schema import Column, Schema
 from frontend.audits.pages import model_view
-from frontend.audits.scorecard import render_scorecard
-from frontend.audits.scorecard_tables import comparison
+from frontend.audits.scorecard.tables import comparison
+from frontend.audits.scorecard.views import render_scorecard
 
 
 class SimilarityForm(forms.Form):

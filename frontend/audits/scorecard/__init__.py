@@ -1,0 +1,1 @@
+"""A run's Explanation quality tab, and its part of the report."""
