@@ -11,12 +11,14 @@ from audit.runs.data import RunData, open_run
 from audit.runs.fairness_results import PROXIES
 from audit.runs.retraining import is_retrainable
 from audit.runs.scorecard_similarity import result_section
+from explainers.arrays import blocks
 from explainers.quality.bench import Bench
 from explainers.quality.scorecard import BASELINE_SAMPLE, SAMPLE, Scorecard, joined
 from explainers.quality.similarity import Similarity
 
 # The scorecard waits for the fairness jobs, which find the proxies.
 SCORING, COMPLETING = 2, 8
+RECORDS_AT_ONCE = 500
 
 
 def plan(data: RunData) -> list[Work]:
@@ -37,9 +39,7 @@ def summary(data: RunData) -> dict[str, Any] | None:
 def score_chunk(run_id: int, chunk: int) -> None:
     data = open_run(run_id)
     positions = np.arange(data.size)[chunk * results.CHUNK_SIZE :][: results.CHUNK_SIZE]
-    card = Scorecard(_bench(data, Similarity()))
-    card.remember(positions, data.records(positions))
-    scores = card.own_scores(positions)
+    scores = _knowing(data, _bench(data, Similarity()), positions).own_scores(positions)
     data.save_section(
         results.own_section(chunk),
         {name: _as_json(each) for name, each in scores.items()},
@@ -49,15 +49,17 @@ def score_chunk(run_id: int, chunk: int) -> None:
 def complete(run_id: int) -> None:
     data = open_run(run_id)
     own = joined([data.section(results.own_section(chunk)) for chunk in _chunks(data)])
-    card = _on_sample(data, Similarity(), SAMPLE)
+    bench = _bench(data, Similarity())
+    card = _knowing(data, bench, bench.sample(SAMPLE))
     data.save_section(results.SECTION, card.complete(own=own))
 
 
 def vary(run_id: int, key: str, weights: dict[str, float], radius: float | None) -> None:
     """Someone is waiting for this one, so even its headline measures take a sample."""
     data = open_run(run_id)
-    card = _on_sample(data, Similarity(weights, radius), BASELINE_SAMPLE)
-    data.save_section(result_section(key), card.complete(card.bench.sample(BASELINE_SAMPLE)))
+    bench = _bench(data, Similarity(weights, radius))
+    positions = bench.sample(BASELINE_SAMPLE)
+    data.save_section(result_section(key), _knowing(data, bench, positions).complete(positions))
 
 
 def _as_json(scores: np.ndarray) -> list[float | None]:
@@ -68,11 +70,12 @@ def _chunks(data: RunData) -> range:
     return range(-(-data.size // results.CHUNK_SIZE))
 
 
-def _on_sample(data: RunData, similarity: Similarity, size: int) -> Scorecard:
-    """A scorecard that knows the stored explanations of its pool and of a sample."""
-    card = Scorecard(_bench(data, similarity))
-    known = np.union1d(card.bench.pool, card.bench.sample(size))
-    card.remember(known, data.records(known))
+def _knowing(data: RunData, bench: Bench, positions: np.ndarray) -> Scorecard:
+    """A scorecard that knows the stored explanations of its pool and of these candidates."""
+    card, known = Scorecard(bench), np.union1d(bench.pool, positions)
+    # A few at a time, so that thousands of records are never held at once.
+    for block in blocks(len(known), RECORDS_AT_ONCE):
+        card.remember(known[block], data.records(known[block]))
     return card
 
 

@@ -8,6 +8,7 @@ from explainers.arrays import Array
 from explainers.quality.sample import Sample
 
 RIDGE = 0.05
+TIE = 1e-4
 
 
 def signs(selected: Array) -> Array:
@@ -26,11 +27,11 @@ def by_regression(
 
     `among` holds the distances between the examples, and `reach` each candidate's from them.
     """
-    weights = np.zeros((len(among), len(lessons)))
+    weights = np.zeros((len(among), len(lessons)), dtype=reach.dtype)
     for place, (seen, target) in enumerate(zip(lessons, targets, strict=True)):
         alike = 1 - among[seen[:, None], seen] + RIDGE * np.eye(len(seen))
         weights[seen, place] = np.linalg.solve(alike, target)
-    return weights.sum(axis=0) - reach @ weights > 1e-9
+    return weights.sum(axis=0) - reach @ weights > TIE
 
 
 def by_nearest(sample: Sample, extra: Array, lessons: Sequence[Array], weights: Array) -> Array:

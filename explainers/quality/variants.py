@@ -84,5 +84,5 @@ def _retrained(bench: Bench, rows: Array, labels: Array) -> Explainer:
 def _with_model(bench: Bench, model: Any, favourable: Any) -> Explainer:
     """The explainer of another model that selects as many candidates."""
     other = bench.explainer.replace(model=model, favourable=favourable)
-    scores = other.score(bench.codes[bench.sample(THRESHOLD_ROWS)])
+    scores = other.scorer.probability(bench.codes[bench.sample(THRESHOLD_ROWS)])
     return other.replace(threshold=float(np.quantile(scores, 1 - bench.selected.mean())))
