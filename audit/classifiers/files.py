@@ -1,8 +1,10 @@
 """Models travel as skops files, never as pickles: opening a pickle runs whatever is in it."""
 
+import json
 import warnings
 import zipfile
 from io import BytesIO
+from pathlib import PurePath
 from typing import Any
 
 import skops.io
@@ -53,7 +55,34 @@ _CONVERT = (
 
 
 def dump_model(model: Any) -> bytes:
-    return skops.io.dumps(model)
+    """The same model gives the same bytes, and so the same hash.
+
+    skops alone would name each part after its address in memory, and date it.
+    """
+    places: dict[int | str, int] = {}
+    files: dict[str, str] = {}
+
+    def renamed(node: dict[str, Any]) -> dict[str, Any]:
+        if isinstance(node.get("__loader__"), str):
+            if "__id__" in node:
+                node["__id__"] = places.setdefault(node["__id__"], len(places) + 1)
+            if old := node.get("file"):
+                node["file"] = files.setdefault(old, f"{len(files)}{PurePath(old).suffix}")
+        # A vectorizer also keeps the address of the stop words that it last checked.
+        if isinstance(checked := node.get("_stop_words_id"), dict):
+            checked["content"] = "0"
+        return node
+
+    content = BytesIO()
+    with (
+        zipfile.ZipFile(BytesIO(skops.io.dumps(model))) as saved,
+        zipfile.ZipFile(content, "w") as archive,
+    ):
+        schema = json.loads(saved.read("schema.json"), object_hook=renamed)
+        archive.writestr(zipfile.ZipInfo("schema.json"), json.dumps(schema))
+        for old, new in files.items():
+            archive.writestr(zipfile.ZipInfo(new), saved.read(old))
+    return content.getvalue()
 
 
 def load_model(content: bytes, name: str = "The model") -> Any:

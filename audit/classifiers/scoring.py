@@ -13,6 +13,8 @@ from explainers.errors import InputError
 from explainers.model import Model, steady
 
 _ROWS_AT_ONCE = 20_000
+# In standard errors: a model that merely guesses is stopped less than one time in a hundred.
+_CLEARLY = 2.5
 
 
 def favourable_class(model: Any, favourable: Sequence[str]) -> Any:
@@ -26,8 +28,31 @@ def favourable_class(model: Any, favourable: Sequence[str]) -> Any:
         return classes[meanings.index(wanted.pop())]
     raise InputError(
         f"The model's classes are {listed(classes)}, and exactly one must be favourable. Train it "
-        "on 1 for selected and 0 for rejected, or on the file's own words (--favourable)."
+        "on 1 for selected and 0 for rejected, or name its class (--model-favourable)."
     )
+
+
+def named_class(model: Any, name: str) -> Any:
+    classes = np.asarray(model.classes_).tolist()
+    for label in classes:
+        if meaning(label) == meaning(name):
+            return label
+    raise InputError(f"The model has no class {listed([name])}. Its classes are {listed(classes)}.")
+
+
+def check_not_reversed(model: Any, scores: np.ndarray, recorded: np.ndarray) -> None:
+    """A model's 1 need not mean selected: in alphabetical order, "hired" is 0 and "rejected" 1."""
+    selected, rejected = int(recorded.sum()), int((~recorded).sum())
+    if not (selected and rejected) or np.asarray(model.classes_).dtype.kind not in "biuf":
+        return
+    auc = roc_auc_score(recorded, scores)
+    chance_error = np.sqrt((selected + rejected + 1) / (12 * selected * rejected))
+    if auc < 0.5 - _CLEARLY * chance_error:
+        raise InputError(
+            f"The model's classes, {listed(model.classes_)}, seem to be the other way round: it "
+            f"scores the selected lower than the rejected (AUC {auc:.2f}). Train it on 1 for "
+            "selected, or say which of its classes means selected (--model-favourable)."
+        )
 
 
 def probabilities(model: Any, rows: pd.DataFrame, favourable: Any) -> np.ndarray:

@@ -7,7 +7,13 @@ import pandas as pd
 
 from audit.classifiers.files import dump_model
 from audit.classifiers.inputs import model_inputs
-from audit.classifiers.scoring import favourable_class, matching_threshold, probabilities
+from audit.classifiers.scoring import (
+    check_not_reversed,
+    favourable_class,
+    matching_threshold,
+    named_class,
+    probabilities,
+)
 from audit.files import save_bytes, sha256
 from audit.frames import load_frame, save_frame
 from audit.models import Case, Classifier
@@ -32,11 +38,16 @@ def store_classifier(
     `content` is the file that a supplied model came in, which is kept as it is.
     """
     columns = list(model_inputs(model, Schema.from_json(case.schema).texts))
-    favourable = favourable_class(model, case.settings.get("favourable", []))
+    supplied = origin == Classifier.Origin.SUPPLIED
+    named = case.settings.get("model_favourable") if supplied else None
+    words = case.settings.get("favourable", []) if supplied else []
+    favourable = named_class(model, named) if named else favourable_class(model, words)
     scores = probabilities(model, load_frame(f"{case.folder}/frame.parquet")[columns], favourable)
     held_out = np.ones(len(scores), dtype=bool) if held_out is None else np.asarray(held_out, bool)
+    recorded = load_frame(f"{case.folder}/outcomes.parquet")["recorded"].to_numpy()
+    if words and not named:
+        check_not_reversed(model, scores, recorded)
     if threshold is None:
-        recorded = load_frame(f"{case.folder}/outcomes.parquet")["recorded"].to_numpy()
         threshold = matching_threshold(scores[held_out], recorded[held_out].mean())
     content = content or dump_model(model)
     classifier = Classifier(

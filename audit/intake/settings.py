@@ -122,6 +122,9 @@ class AuditSettings(FileSettings):
     links: list[LinkSettings] = []
 
     model: Text | None = Field(default=None, description="The name of the supplied skops file.")
+    model_favourable: Text | None = Field(
+        default=None, description="The supplied model's class that means selected."
+    )
     train: Family | None = None
     threshold: float | None = None
     backend: Literal["evenhand", "alibi"] = "evenhand"

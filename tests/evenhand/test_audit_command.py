@@ -105,6 +105,34 @@ def test_a_mistake_stores_nothing(audit, tmp_path, file, options, message):
     assert not (tmp_path / "files").exists()
 
 
+def test_results_that_cannot_be_replaced_are_found_before_the_work(audit, tmp_path):
+    (tmp_path / "out/audit.json").mkdir(parents=True)
+    with pytest.raises(CommandError, match=r"Cannot write to out/audit\.json"):
+        audit("--decision hired --protected gender")
+    assert not Case.objects.exists()
+
+
+def test_a_model_whose_0_means_hired_is_never_audited_upside_down(audit, tmp_path):
+    frame = pd.DataFrame({"grade": range(40), "sex": ["f", "m"] * 20})
+    frame["status"] = ["rejected"] * 24 + ["hired", "rejected"] * 3 + ["hired"] * 10
+    frame.to_csv("coded.csv", index=False)
+    model = LogisticRegression().fit(frame[["grade"]], (frame["status"] == "rejected").astype(int))
+    (tmp_path / "coded.skops").write_bytes(dump_model(model))
+    options = "--decision status --favourable hired --protected sex --model coded.skops"
+    with pytest.raises(CommandError, match="other way round"):
+        audit(options, "coded.csv")
+    assert not Case.objects.exists()
+    summary = audit(f"{options} --model-favourable 0", "coded.csv")
+    assert summary["model"]["auc"] == pytest.approx(1 - 6 / (13 * 27))
+
+
+def test_a_stand_in_favours_the_selected_when_the_file_calls_them_no(audit):
+    summary = audit(
+        "--decision hired --favourable no --protected gender --ignore cv --train logistic"
+    )
+    assert summary["model"]["auc"] > 0.6
+
+
 def test_a_run_that_fails_stores_nothing(audit, tmp_path, monkeypatch):
     def fail(run_id):
         raise InputError("It cannot be done.")

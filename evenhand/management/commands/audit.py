@@ -85,17 +85,17 @@ _OPTIONS = {
         ("exclude", _many("VALUE"), "those to count and then leave out, such as withdrawn"),
         ("blank-decisions", _choice("exclude", "rejected"), "what a blank decision means"),
         ("score", _one("COL"), "a tool's scores, with or instead of the decisions"),
-        ("truth", _one("COL"), "who was in fact qualified; error rates need it"),
+        ("truth", _one("COL"), "who could really do the job, for error rates"),
         ("qualified", _many("VALUE"), "its values that mean qualified, unless 1, true or yes"),
     ],
     "who is compared": [
         ("protected", _many("COL"), "such as gender, ethnicity and age"),
         ("by", _one("COL"), "audit within each job, site or department"),
-        ("reference", _many("COL=VALUE"), "compare with this group, not the top one"),
+        ("reference", _many("COL=VALUE"), "compare others with a group of your choice"),
     ],
     "the other columns": [
-        ("id", _one("COL"), "default: the data row's number, from 1"),
-        ("text", _many("COL"), "free text, such as a CV"),
+        ("id", _one("COL"), "without it, candidates are numbered 1, 2, 3"),
+        ("text", _many("COL"), "free text: CVs, letters or notes"),
         ("category", _many("COL"), "numbers that are really codes"),
         ("ignore", _many("COL"), "columns that play no part"),
         ("fixed", _many("COL"), "a counterfactual may not change these"),
@@ -103,6 +103,7 @@ _OPTIONS = {
     ],
     "the model": [
         ("model", _one("FILE.skops"), "audit and explain this model"),
+        ("model-favourable", _one("CLASS"), "its class that means selected, if that is unclear"),
         ("train", _choice("boosting", "forest", "logistic"), "or one trained on the decisions"),
         ("threshold", _one("P", type=float), "default: selects the same share as was recorded"),
         ("backend", _choice("evenhand", "alibi"), "what computes the explanations"),
@@ -168,11 +169,15 @@ def _read(path: Path, most: int) -> bytes:
 def _check_writable(out: Path) -> None:
     """Find out now, not after the work."""
     existing = next(folder for folder in (out, *out.absolute().parents) if folder.exists())
+    target = out
     try:
         TemporaryFile(dir=existing).close()
+        for target in (out / "report.html", out / "audit.json", out / "explanations.jsonl"):
+            if target.exists():
+                target.open("ab").close()
     except OSError as error:
         raise InputError(
-            f"Cannot write to {out}: {error.strerror}. Choose another --out."
+            f"Cannot write to {target}: {error.strerror}. Choose another --out."
         ) from None
 
 
