@@ -5,7 +5,7 @@
 
 from typing import TYPE_CHECKING
 
-from audit.lazy import lazy_names
+from explainers.lazy import lazy_names
 
 if TYPE_CHECKING:
     from audit.intake.cases import store_case

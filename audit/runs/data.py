@@ -173,28 +173,6 @@ class RunData:
             state=self.section("explainer"),
         )
 
-    @property
-    def can_refit(self) -> bool:
-        return self.classifier is not None and "family" in self.classifier.details
-
-    def refit(
-        self,
-        labels: np.ndarray | None = None,
-        columns: Sequence[str] | None = None,
-        seed: int | None = None,
-    ) -> Any:
-        """Another model of this one's family. `labels` has a value for every candidate."""
-        from audit.classifiers.training import fit
-
-        return fit(
-            self.frame,
-            self.recorded if labels is None else labels,
-            self.schema.only(self.columns if columns is None else columns),
-            self._classifier.details["family"],
-            held_out=self.held_out,
-            seed=self.run.seed if seed is None else seed,
-        )
-
     # The results
 
     def explain(

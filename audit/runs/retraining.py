@@ -34,9 +34,10 @@ Score = Callable[[np.ndarray], np.ndarray]
 
 def is_retrainable(data: RunData) -> bool:
     """Whether the model was fitted here, on this case."""
-    return data.can_refit or bool(
-        data.classifier and data.classifier.origin == Classifier.Origin.BUNDLED
-    )
+    classifier = data.classifier
+    if classifier is None:
+        return False
+    return "family" in classifier.details or classifier.origin == Classifier.Origin.BUNDLED
 
 
 def retrain(run_id: int, feedback: dict[str, Any]) -> None:
