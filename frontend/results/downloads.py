@@ -4,8 +4,8 @@ from collections.abc import Callable
 from mimetypes import guess_type
 
 from django.http import Http404, HttpResponse
-from django.utils.http import content_disposition_header
 
+from frontend.attachments import attachment
 from frontend.results.report import chart_files, render_report, render_tables
 from studies.analysis.cached import current_analysis
 from studies.analysis.dataset import Dataset, load_dataset
@@ -36,6 +36,4 @@ def download_of(study: Study, what: str, *, simulated: bool) -> HttpResponse:
     else:
         raise Http404(f"The downloads are {', '.join([*OF_DATA, *OF_ANALYSIS])}.")
     name = f"{study.slug}-{'simulated-' * simulated}{what}"
-    response = HttpResponse(content, guess_type(name)[0] or "application/octet-stream")
-    response["Content-Disposition"] = content_disposition_header(True, name) or ""
-    return response
+    return attachment(content, name=name, kind=guess_type(name)[0] or "application/octet-stream")

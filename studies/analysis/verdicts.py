@@ -7,7 +7,7 @@ the equivalence test does. Everything else is called too thin to say.
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 
-from django.utils.text import capfirst
+from django.utils.text import capfirst, get_text_list
 
 from studies.analysis.outcomes import ACTUAL_UNDERSTANDING
 from studies.analysis.perception import CONTROL, FAIRNESS, FELT, SATISFACTION
@@ -38,8 +38,8 @@ AHEAD_SENTENCES = {
 
 def listed(names: Iterable[str], joint: str = "and") -> str:
     """Labels as they read inside a sentence. An abbreviation keeps its capitals."""
-    *first, last = (name[0].lower() + name[1:] if name[1:].islower() else name for name in names)
-    return f"{', '.join(first)} {joint} {last}" if first else last
+    lowered = [name[0].lower() + name[1:] if name[1:].islower() else name for name in names]
+    return get_text_list(lowered, joint)
 
 
 def among(rows: Iterable[Result], role: Where) -> list[Result]:

@@ -1,9 +1,9 @@
 """The replication bundle: all that a stranger needs to check the main results."""
 
-import json
 from pathlib import Path
 from typing import Any
 
+from audit.files import strict_json
 from explainers.errors import InputError
 from studies.analysis.dataset import Dataset
 from studies.analysis.outcomes import reversals
@@ -33,7 +33,7 @@ SIMULATED = "\n**Simulated data.** It was made up in a rehearsal, and shows noth
 
 
 def as_json(document: Any) -> bytes:
-    return json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False).encode()
+    return strict_json(document, indent=1).encode()
 
 
 def replication_bundle(data: Dataset, analysis: Result) -> bytes:

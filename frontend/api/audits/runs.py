@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.db.models import Count, QuerySet
-from django.http import Http404, HttpResponse, StreamingHttpResponse
+from django.http import Http404, StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework.decorators import action
@@ -19,6 +19,7 @@ from audit.runs import fairness_results, sections
 from audit.runs.explanations import as_jsonl
 from frontend.api.audits.base import AuditViewSet, posted_files, validated
 from frontend.api.audits.serializers import FilesSerializer, RunFilterSerializer, RunSerializer
+from frontend.attachments import attachment
 
 LIST_OF_TEXT = {"type": "array", "items": {"type": "string"}}
 LIST_OF_OBJECTS = {"type": "array", "items": {"type": "object"}}
@@ -108,8 +109,7 @@ class RunViewSet(ListModelMixin, RetrieveModelMixin, AuditViewSet):
         """report.html, which needs nothing beside it."""
         from frontend.audits.report import render_report
 
-        disposition = {"Content-Disposition": 'attachment; filename="report.html"'}
-        return HttpResponse(render_report(self.finished_run()), headers=disposition)
+        return attachment(render_report(self.finished_run()), name="report.html", kind="text/html")
 
     def _section(self, name: str) -> Response:
         run = self.finished_run()
