@@ -1,4 +1,4 @@
-"""Fairness of recourse: how often, and at what cost, each group can reverse a rejection."""
+"""Whether a way out of a rejection is rarer, or dearer, for some groups."""
 
 from collections.abc import Mapping, Sequence
 

@@ -1,4 +1,4 @@
-"""A search for the worst-treated subgroups, confirmed on people whom the search did not see.
+"""Finds subgroups that fare badly in one half of the candidates, and tests them in the other.
 
 A subgroup is a protected group in a setting of up to two conditions, such as women who work part
 time. It is compared with everyone else in the same setting: without that, the search would only

@@ -1,7 +1,7 @@
 """Background work that survives a crash.
 
-The database is the truth: a job is a row, claimed by a conditional update with a lease. Celery
-delivers only ids, and unfinished rows are sent again. A job may therefore run twice, so its
+Jobs are kept in a table. A worker leases one for a few seconds at a time, and when a lease runs
+out another worker takes over; Celery merely wakes them. A job may therefore run twice, so its
 function must give the same result when it does.
 
     batch = start("Audit of applicants.csv", [Work("audit.runs.stages.prepare", {"run_id": 7})])

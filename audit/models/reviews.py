@@ -5,7 +5,7 @@ from audit.models.runs import Run
 
 
 class Review(models.Model):
-    """An auditor's notes, decisions on findings and sign-off, about a run."""
+    """What an auditor adds to a finished run. Signing it ends all changes."""
 
     run = models.OneToOneField(Run, models.CASCADE, related_name="review")
     conclusion = models.TextField(blank=True)

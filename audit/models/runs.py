@@ -8,7 +8,7 @@ from audit.models.jobs import Batch
 
 
 class Run(models.Model):
-    """One audit of a case, with or without a classifier. Its results are files."""
+    """An audit. It needs no classifier, and its results are files."""
 
     key = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
     case = models.ForeignKey(Case, models.CASCADE, related_name="runs")

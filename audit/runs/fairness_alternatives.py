@@ -15,8 +15,8 @@ from audit.runs.sections import load_section, save_section
 from explainers.errors import InputError
 
 UNLAWFUL = (
-    "Different cut-offs by race or sex are, to our knowledge, unlawful in hiring in the United "
-    "States. Take legal advice before using this."
+    "As far as we know, it is unlawful in the United States to hire by a cut-off that depends on "
+    "race or sex. Take legal advice before using this."
 )
 READS_GROUP = (
     "It reads each candidate’s group to adjust their score, which is, to our knowledge, unlawful "

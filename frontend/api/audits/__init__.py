@@ -1,4 +1,4 @@
-"""The audit API. Each endpoint parses, authorises, calls one function and presents the result."""
+"""The endpoints for uploads, cases, runs, candidates and reviews."""
 
 from django.urls import path
 from rest_framework.routers import SimpleRouter

@@ -1,4 +1,4 @@
-"""The true explainer beats each bad one, with separate intervals, on what is meant to catch it."""
+"""Each faulty explainer is caught: on the metric for its fault, it is clearly behind ours."""
 
 from functools import cache
 
