@@ -1,9 +1,10 @@
 """Times every page of an audit of the bundled case, as the server renders it.
 
-    uv run python -m benchmarks.auditor_pages --candidates 100000 [--home FOLDER]
+    uv run python -m benchmarks.auditor_pages --candidates 100000 [--home FOLDER] [--pause SECONDS]
 
 The audit is made once and kept in FOLDER. The pages are then timed in a fresh process, in the order
-listed: `first` includes whatever that page is the first to import or load.
+listed: `first` includes whatever that page is the first to import or load. With `--pause`, a reader
+spends that long on the overview and on the first list of candidates, while the server loads ahead.
 """
 
 import argparse
@@ -49,7 +50,7 @@ def addresses(run: Any) -> list[str]:
     return ["/audits/", f"/audits/cases/{run.case_id}/", *(base + page for page in pages)]
 
 
-def time_pages(user: Any) -> None:
+def time_pages(user: Any, pause: float) -> None:
     from django.test import Client
 
     from audit.models import Run
@@ -64,6 +65,8 @@ def time_pages(user: Any) -> None:
     for address in pages:
         body = measure(address, partial(client.get, address))
         pages += [link for link in sub_pages(body) if link not in pages]
+        if address in (f"/audits/{run.pk}/", f"/audits/{run.pk}/candidates/"):
+            time.sleep(pause)
     address = f"/audits/{run.pk}/candidates/0/edit/"
     measure(f"POST {address}", partial(client.post, address, edited(run)))
 
@@ -101,16 +104,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--candidates", type=int, default=100_000)
     parser.add_argument("--home")
+    parser.add_argument("--pause", type=float, default=0)
     parser.add_argument("--time-only", action="store_true", help="FOLDER already holds the audit")
     options = parser.parse_args()
     if options.time_only:
-        time_pages(prepare(options.home))
+        time_pages(prepare(options.home), options.pause)
         return
     with tempfile.TemporaryDirectory() as scratch:
         home = options.home or scratch
         audit(prepare(home), options.candidates)
         timing = ["-m", "benchmarks.auditor_pages", "--time-only", "--home", home]
-        subprocess.run([sys.executable, *timing], check=True)
+        subprocess.run([sys.executable, *timing, f"--pause={options.pause}"], check=True)
 
 
 if __name__ == "__main__":

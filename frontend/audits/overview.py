@@ -12,6 +12,7 @@ from audit.models import Run
 from audit.runs import fairness_results
 from audit.runs.scorecard_results import headline
 from frontend import charts
+from frontend.audits import preloading
 from frontend.audits.pages import render_run, reporting, run_view, signed_in
 from frontend.audits.summary import Json, summary_context
 
@@ -33,7 +34,9 @@ def overview(request: HttpRequest, run: Run) -> HttpResponse:
         "impact": [_impact(run, subject) for subject in fairness_results.subjects(run)],
         "quality": _quality(run),
     }
-    return render_run(request, run, "audits/overview.html", "overview", context)
+    response = render_run(request, run, "audits/overview.html", "overview", context)
+    preloading.soon(preloading.with_tables, run)
+    return response
 
 
 @run_view

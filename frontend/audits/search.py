@@ -12,6 +12,7 @@ from audit import runs
 from audit.fairness.naming import Names
 from audit.models import Run
 from audit.runs import fairness_results
+from frontend.audits import preloading
 from frontend.audits.pages import render_run, run_view
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 CANDIDATES_A_PAGE = 50
 ANY = ("", "Any")
 DECISIONS = [ANY, ("yes", "Selected"), ("no", "Rejected")]
-ORDERS = {"": "As in the file", "-probability": "Highest first", "probability": "Lowest first"}
+ORDERS = {"": "File order", "-probability": "Highest first", "probability": "Lowest first"}
 
 
 class SearchForm(forms.Form):
@@ -62,7 +63,7 @@ class SearchForm(forms.Form):
 
 @run_view
 def candidates(request: HttpRequest, run: Run) -> HttpResponse:
-    data, names = runs.open_run(run), fairness_results.names(run)
+    data, names = preloading.with_tables(run), fairness_results.names(run)
     form = SearchForm(data, names, request.GET)
     found: Any = runs.search_candidates(data, **form.criteria()) if form.is_valid() else []
     page = Paginator(found, CANDIDATES_A_PAGE).get_page(request.GET.get("page"))
@@ -78,7 +79,9 @@ def candidates(request: HttpRequest, run: Run) -> HttpResponse:
         "has_scores": data.settings.score is not None,
         "is_filtered": form.has_changed(),
     }
-    return render_run(request, run, "audits/candidates.html", "candidates", context)
+    response = render_run(request, run, "audits/candidates.html", "candidates", context)
+    preloading.soon(preloading.with_advice, run)
+    return response
 
 
 def _groups(row: dict[str, Any], columns: list[str], names: Names) -> list[str]:
