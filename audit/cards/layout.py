@@ -78,7 +78,10 @@ class Layout:
         shown = sorted(
             (column for column in self.schema if column.name in amounts),
             key=lambda column: -abs(amounts[column.name]),
-        )[:MOST_BARS]
+        )
+        # A single column left over is named, and not summed as "everything else".
+        if len(shown) > MOST_BARS + 1:
+            shown = shown[:MOST_BARS]
         names = {column.name for column in shown}
         rest = sum(amount for name, amount in amounts.items() if name not in names)
         # Lengths are relative to the candidate's longest, so they do not give confidence away.
