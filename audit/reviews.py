@@ -12,7 +12,7 @@ from django.utils import timezone
 from audit.files import sha256, strict_json
 from audit.models import FindingDecision, Note, Review, Run
 from audit.runs import sections
-from audit.runs.fairness_results import findings
+from audit.runs.fairness.results import findings
 from explainers.errors import InputError
 
 MOST_CHARACTERS = 20_000

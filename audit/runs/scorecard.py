@@ -8,7 +8,7 @@ import numpy as np
 from audit.jobs import Work
 from audit.runs import scorecard_results as results
 from audit.runs.data import RunData, open_run
-from audit.runs.fairness_results import PROXIES
+from audit.runs.fairness.results import PROXIES
 from audit.runs.retraining import is_retrainable
 from audit.runs.scorecard_similarity import result_section
 from explainers.arrays import blocks

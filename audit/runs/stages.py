@@ -87,13 +87,13 @@ def _train(data: RunData) -> None:
 
 
 def _other_work(data: RunData) -> list[jobs.Work]:
-    from audit.runs import fairness
+    from audit.runs.fairness import work as fairness_work
 
     if not data.classifier:
-        return fairness.plan(data)
+        return fairness_work.plan(data)
     from audit.runs import patterns, scorecard
 
-    return [*scorecard.plan(data), *fairness.plan(data), *patterns.plan(data)]
+    return [*scorecard.plan(data), *fairness_work.plan(data), *patterns.plan(data)]
 
 
 def _performance(data: RunData) -> dict[str, Any]:
@@ -111,7 +111,7 @@ def _performance(data: RunData) -> dict[str, Any]:
 
 
 def _summary(data: RunData) -> dict[str, Any]:
-    from audit.runs import fairness
+    from audit.runs.fairness import work as fairness_work
 
     case, run = data.case, data.run
     summary = {
@@ -119,7 +119,7 @@ def _summary(data: RunData) -> dict[str, Any]:
         "candidates": case.candidates,
         "left_out": case.left_out,
         "warnings": case.warnings,
-        **fairness.summary(data),
+        **fairness_work.summary(data),
         "quality": None,
         "provenance": {
             "data_hash": run.data_hash,

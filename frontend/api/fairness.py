@@ -12,7 +12,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from audit.intake import limits
-from audit.runs import fairness_alternatives, fairness_tables
+from audit.runs.fairness import alternatives as fairness_alternatives
+from audit.runs.fairness import tables as fairness_tables
 from frontend.api.audits.base import AuditViewSet, validated
 from frontend.api.audits.runs import LIST_OF_TEXT, run_response
 from frontend.api.audits.serializers import RunSerializer
@@ -76,7 +77,7 @@ class ProbeViewSet(AuditViewSet):
     @extend_schema(responses=CSV)
     def export(self, request: Request, run_id: int) -> Any:
         """The rows for a vendor to score."""
-        from audit.runs.fairness_swaps import probe_file
+        from audit.runs.fairness.swaps import probe_file
 
         return attachment(
             probe_file(self.finished_run()), name=f"audit-{run_id}-probes.csv", kind="text/csv"
@@ -85,7 +86,7 @@ class ProbeViewSet(AuditViewSet):
     @extend_schema(request=ProbeScoresSerializer, responses=OpenApiTypes.OBJECT)
     def scores(self, request: Request, run_id: int) -> Response:
         """Import the vendor's scores, and get the swap tests' results."""
-        from audit.runs.fairness_swaps import import_scores
+        from audit.runs.fairness.swaps import import_scores
 
         run, posted = self.finished_run(), validated(ProbeScoresSerializer, request.data)
         file, threshold = posted["file"], posted["threshold"]

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from audit import reviews
 from audit.fairness.findings.voice import ratio
 from audit.models import Run
-from audit.runs import fairness_results
+from audit.runs.fairness import results as fairness_results
 from audit.runs.scorecard_results import headline
 from frontend import charts
 from frontend.audits import preloading

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 
 from audit.fairness.naming import Names
 from audit.models import Run
-from audit.runs import fairness_results
+from audit.runs.fairness import results as fairness_results
 from audit.runs.sections import load_section
 from explainers.schema import Schema
 from frontend import charts

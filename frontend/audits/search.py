@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from audit import runs
 from audit.fairness.naming import Names
 from audit.models import Run
-from audit.runs import fairness_results
+from audit.runs.fairness import results as fairness_results
 from frontend.audits import preloading
 from frontend.audits.pages import render_run, run_view
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from audit import reviews
 from audit.models import Review, Run
-from audit.runs import fairness_results
+from audit.runs.fairness import results as fairness_results
 from audit.runs.sections import load_section
 
 Json = dict[str, Any]

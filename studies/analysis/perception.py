@@ -9,7 +9,7 @@ from typing import Any
 
 from audit.fairness.inference import share
 from audit.models import Run
-from audit.runs.fairness_results import disparity
+from audit.runs.fairness.results import disparity
 from audit.runs.scorecard_results import headline
 from studies.analysis.dataset import Dataset
 from studies.analysis.outcomes import ACTUAL_UNDERSTANDING

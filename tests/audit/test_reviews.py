@@ -4,7 +4,7 @@ from django.core.exceptions import PermissionDenied
 from audit import access, reviews, runs
 from audit.models import Note
 from audit.runs import sections
-from audit.runs.fairness_results import findings
+from audit.runs.fairness.results import findings
 from explainers.errors import InputError
 from tests.audit.factories import make_case, make_run
 

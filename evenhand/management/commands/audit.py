@@ -12,7 +12,7 @@ from audit.intake.settings import AuditSettings, parse_settings, read_schema_fil
 from audit.models import Run
 from audit.runs import sections
 from audit.runs.explanations import as_jsonl
-from audit.runs.fairness_results import findings
+from audit.runs.fairness.results import findings
 from evenhand.management.base import EvenhandCommand
 from evenhand.management.progress import wait_for
 from explainers.errors import InputError

@@ -15,8 +15,9 @@ from rest_framework.response import Response
 from audit import access, jobs, runs
 from audit.intake.settings import parse_settings
 from audit.models import Run
-from audit.runs import fairness_results, sections
+from audit.runs import sections
 from audit.runs.explanations import as_jsonl
+from audit.runs.fairness import results as fairness_results
 from frontend.api.audits.base import AuditViewSet, posted_files, validated
 from frontend.api.audits.serializers import FilesSerializer, RunFilterSerializer, RunSerializer
 from frontend.attachments import attachment

@@ -5,7 +5,7 @@ from datetime import datetime
 from audit.fairness.findings.voice import anchor
 from audit.fairness.naming import Names
 from audit.models import Run
-from audit.runs import fairness_results as stored
+from audit.runs.fairness import results as stored
 from audit.runs.sections import load_section
 from frontend import charts
 from frontend.audits.fairness.groups import Context, heading, subject_views

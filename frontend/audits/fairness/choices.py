@@ -2,8 +2,8 @@
 
 from audit.fairness import FOUR_FIFTHS
 from audit.models import Run
-from audit.runs import fairness_alternatives
-from audit.runs import fairness_results as stored
+from audit.runs.fairness import alternatives as fairness_alternatives
+from audit.runs.fairness import results as stored
 from audit.runs.sections import load_section
 from frontend import charts
 from frontend.audits.fairness.groups import (

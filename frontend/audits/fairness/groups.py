@@ -7,7 +7,7 @@ from audit.fairness import FOUR_FIFTHS
 from audit.fairness.findings.voice import anchor, by_table
 from audit.fairness.naming import Names
 from audit.models import Run
-from audit.runs import fairness_results as stored
+from audit.runs.fairness import results as stored
 from audit.runs.sections import load_section
 from frontend import charts
 from frontend.charts.chart import Chart

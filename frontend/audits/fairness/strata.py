@@ -5,7 +5,7 @@ from django.core.paginator import Paginator
 from audit.fairness.findings.voice import anchor, by_table
 from audit.fairness.naming import Names, listed
 from audit.models import Run
-from audit.runs import fairness_results as stored
+from audit.runs.fairness import results as stored
 from frontend.audits.fairness.groups import Context, group_tables, subject_views
 
 STRATA_A_PAGE = 40

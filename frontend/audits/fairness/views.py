@@ -10,8 +10,9 @@ from django.views.decorators.http import require_POST
 from audit import reviews
 from audit.intake import limits
 from audit.models import Run
-from audit.runs import fairness_alternatives, fairness_tables
-from audit.runs import fairness_results as stored
+from audit.runs.fairness import alternatives as fairness_alternatives
+from audit.runs.fairness import results as stored
+from audit.runs.fairness import tables as fairness_tables
 from explainers.errors import InputError
 from frontend.attachments import attachment
 from frontend.audits.fairness import causes, choices, groups
@@ -124,7 +125,7 @@ def thresholds(request: HttpRequest, run: Run) -> HttpResponse:
 def swaps(request: HttpRequest, run: Run) -> HttpResponse:
     form = ScoresForm(request.POST, request.FILES) if request.method == "POST" else ScoresForm()
     if form.is_valid():
-        from audit.runs.fairness_swaps import import_scores
+        from audit.runs.fairness.swaps import import_scores
 
         file, threshold = form.cleaned_data["file"], form.cleaned_data["threshold"]
         try:
@@ -140,7 +141,7 @@ def swaps(request: HttpRequest, run: Run) -> HttpResponse:
 
 @run_view
 def probes(request: HttpRequest, run: Run) -> HttpResponse:
-    from audit.runs.fairness_swaps import probe_file
+    from audit.runs.fairness.swaps import probe_file
 
     with reporting(request):
         return attachment(probe_file(run), name=f"audit-{run.pk}-probes.csv", kind="text/csv")

@@ -5,7 +5,7 @@ import pytest
 from audit import runs
 from audit.classifiers import new_pipeline, store_classifier
 from audit.fairness.findings.voice import STAND_IN
-from audit.runs import fairness_results as stored
+from audit.runs.fairness import results as stored
 from explainers.schema import Schema
 from tests.audit.factories import applicants, finished, make_case, make_run
 from tests.audit.fairness.support import from_counts, keyed

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from audit import reviews
-from audit.runs import fairness_results as stored
-from audit.runs.fairness_swaps import import_scores, probe_file
+from audit.runs.fairness import results as stored
+from audit.runs.fairness.swaps import import_scores, probe_file
 from explainers.errors import InputError
 from tests.audit.factories import make_run
 

@@ -9,9 +9,9 @@ from playwright.sync_api import expect
 
 from audit import jobs, reviews, runs
 from audit.models import Batch, Run
-from audit.runs import fairness_alternatives
-from audit.runs import fairness_results as stored
-from audit.runs.fairness_tables import TABLES
+from audit.runs.fairness import alternatives as fairness_alternatives
+from audit.runs.fairness import results as stored
+from audit.runs.fairness.tables import TABLES
 from frontend.audits.fairness.views import pages
 from tests.audit.factories import applicants, finished, make_run
 

@@ -11,7 +11,8 @@ from django.urls import reverse
 from audit import reviews, runs
 from audit.files import save_bytes
 from audit.models import Batch, Case, Run
-from audit.runs import explanations, fairness_results
+from audit.runs import explanations
+from audit.runs.fairness import results as fairness_results
 from frontend.audits import urls
 from tests.audit.factories import applicants, finished, make_case, make_run
 from tests.audit.saved_run import saved_run

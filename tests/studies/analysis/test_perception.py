@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import norm
 
 from audit import bundled as case
-from audit.runs.fairness_results import disparity
+from audit.runs.fairness.results import disparity
 from frontend.results.report import report_files
 from studies import bundled
 from tests.audit.factories import finished

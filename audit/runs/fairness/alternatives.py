@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 from audit import jobs, reviews, runs
 from audit.fairness.naming import listed
 from audit.models import Batch, Classifier, Run
-from audit.runs import fairness_results as stored
+from audit.runs.fairness import results as stored
 from audit.runs.sections import load_section, save_section
 from explainers.errors import InputError
 
@@ -63,7 +63,7 @@ def start_search(*, run: Run, protected: Sequence[str]) -> Batch:
     common = {"run_id": run.pk, "search": key, "protected": columns}
     work = [
         jobs.Work(
-            "audit.runs.fairness_training.train",
+            "audit.runs.fairness.training.train",
             common | {"recipe": asdict(recipe), "place": place},
             key=str(place),
         )

@@ -15,8 +15,8 @@ from audit.intake.cells import Cells
 from audit.intake.numbers import Numbers
 from audit.intake.spelling import folded
 from audit.models import Run
-from audit.runs import fairness_results as stored
 from audit.runs.data import RunData, open_run
+from audit.runs.fairness import results as stored
 from explainers.errors import InputError
 
 PROBE, SCORE = "probe", "score"

@@ -14,10 +14,9 @@ from audit.fairness.subgroups import worst_subgroups
 from audit.fairness.thresholds import sweep
 from audit.fairness.unknowns import unknown_bounds
 from audit.jobs import Work
-from audit.runs import fairness_causes as causes
-from audit.runs import fairness_results as stored
-from audit.runs import fairness_swaps as swaps
 from audit.runs.data import RunData, open_run
+from audit.runs.fairness import causes, swaps
+from audit.runs.fairness import results as stored
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 from audit import spreadsheets
 from audit.models import Run
-from audit.runs import fairness_results as stored
+from audit.runs.fairness import results as stored
 from audit.runs.sections import load_section
 
 Rows = Iterator[dict[str, Any]]

@@ -12,8 +12,8 @@ from audit.fairness.findings.voice import by_table, worst
 from audit.fairness.groups import Table, single_columns
 from audit.fairness.proxies import MOST_TEXTS, NUMBER_BINS, find_proxies
 from audit.fairness.shares import carried_by_matching, relevance_gap
-from audit.runs import fairness_results as stored
 from audit.runs.data import Record, RunData
+from audit.runs.fairness import results as stored
 
 MOST_ROWS = 50_000
 MOST_EXPLAINED_OF_A_GROUP = 1_000

@@ -15,7 +15,7 @@ from audit.frames import load_frame
 from audit.intake.settings import Family
 from audit.models import Classifier
 from audit.runs.data import RunData, open_run
-from audit.runs.fairness_alternatives import Recipe, point_section
+from audit.runs.fairness.alternatives import Recipe, point_section
 from explainers.errors import InputError
 
 # fairlearn needs dense features, and fits many models.

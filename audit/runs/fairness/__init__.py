@@ -1,0 +1,1 @@
+"""A run's fairness results: the jobs that compute them, and reading them back."""
