@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from audit import runs
 from audit.cards.layout import MOST_COUNTERFACTUALS, Card, Layout, Row
 from audit.models import Run
-from audit.runs.scorecard_results import own_quality
+from audit.runs.scorecard.results import own_quality
 from explainers.errors import InputError
 from explainers.schema import Schema
 

@@ -91,9 +91,10 @@ def _other_work(data: RunData) -> list[jobs.Work]:
 
     if not data.classifier:
         return fairness_work.plan(data)
-    from audit.runs import patterns, scorecard
+    from audit.runs import patterns
+    from audit.runs.scorecard import work as scorecard_work
 
-    return [*scorecard.plan(data), *fairness_work.plan(data), *patterns.plan(data)]
+    return [*scorecard_work.plan(data), *fairness_work.plan(data), *patterns.plan(data)]
 
 
 def _performance(data: RunData) -> dict[str, Any]:
@@ -131,8 +132,8 @@ def _summary(data: RunData) -> dict[str, Any]:
     }
     if not data.classifier:
         return summary | {"model": None}
-    from audit.runs import scorecard
+    from audit.runs.scorecard import work as scorecard_work
 
     about = {"origin": data.classifier.origin, "columns": data.columns}
     model = about | data.section("performance") | summary["model"]
-    return summary | {"model": model, "quality": scorecard.summary(data)}
+    return summary | {"model": model, "quality": scorecard_work.summary(data)}

@@ -12,7 +12,8 @@ from rest_framework.response import Response
 
 from audit import runs
 from audit.models import Run
-from audit.runs import scorecard_results, scorecard_similarity
+from audit.runs.scorecard import results as scorecard_results
+from audit.runs.scorecard import similarity as scorecard_similarity
 from frontend.api.audits.base import AuditViewSet, validated
 
 

@@ -10,7 +10,7 @@ from audit import reviews
 from audit.fairness.findings.voice import ratio
 from audit.models import Run
 from audit.runs.fairness import results as fairness_results
-from audit.runs.scorecard_results import headline
+from audit.runs.scorecard.results import headline
 from frontend import charts
 from frontend.audits import preloading
 from frontend.audits.pages import render_run, reporting, run_view, signed_in

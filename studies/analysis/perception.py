@@ -10,7 +10,7 @@ from typing import Any
 from audit.fairness.inference import share
 from audit.models import Run
 from audit.runs.fairness.results import disparity
-from audit.runs.scorecard_results import headline
+from audit.runs.scorecard.results import headline
 from studies.analysis.dataset import Dataset
 from studies.analysis.outcomes import ACTUAL_UNDERSTANDING
 from studies.analysis.scales import mean_at

@@ -18,7 +18,7 @@ from rest_framework.authtoken.models import Token
 
 from audit import intake, jobs, reviews
 from audit.models import FindingDecision, Note
-from audit.runs.scorecard_similarity import start_variation
+from audit.runs.scorecard.similarity import start_variation
 from studies.models import Recruitment, Submission
 from studies.prolific.payments import make_lists
 from studies.rehearsal.runner import record_rehearsal

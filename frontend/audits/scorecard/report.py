@@ -4,7 +4,7 @@ from typing import Any
 
 from audit.models import Run
 from audit.runs.fairness.results import names
-from audit.runs.scorecard_results import scorecard
+from audit.runs.scorecard.results import scorecard
 from frontend.audits.scorecard import charts as drawn
 from frontend.audits.scorecard import tables
 

@@ -8,8 +8,8 @@ from django.shortcuts import redirect
 
 from audit import runs
 from audit.models import Batch, Run
-from audit.runs import scorecard_similarity as settings
-from audit.runs.scorecard_results import scorecard
+from audit.runs.scorecard import similarity as settings
+from audit.runs.scorecard.results import scorecard
 from explainers.errors import InputError
 from explainers.quality.similarity import MOST_WEIGHT
 from explainers.schema import Column, Schema

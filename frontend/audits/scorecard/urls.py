@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from audit.runs.scorecard_similarity import KEY
+from audit.runs.scorecard.similarity import KEY
 from frontend.audits.scorecard import similarity, views
 
 urlpatterns = [

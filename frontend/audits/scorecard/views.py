@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from audit.access import runs_visible_to
 from audit.models import Run
 from audit.runs.fairness.results import names
-from audit.runs.scorecard_results import scorecard
+from audit.runs.scorecard.results import scorecard
 from frontend.audits.pages import model_view, render_run
 from frontend.audits.scorecard import report, tables
 

@@ -3,9 +3,8 @@ import pytest
 
 from audit import jobs, reviews, runs
 from audit.models import Batch
-from audit.runs import scorecard_results as results
-from audit.runs import scorecard_similarity as similarity
 from audit.runs import sections
+from audit.runs.scorecard import results, similarity
 from explainers.errors import InputError
 from explainers.quality import Bench, Scorecard
 from tests.audit.factories import make_run

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from audit import jobs, runs
 from audit.models import Batch
-from audit.runs.scorecard_results import headline, own_quality, scorecard
+from audit.runs.scorecard.results import headline, own_quality, scorecard
 from explainers.quality.declarations import PROPERTIES
 from frontend.audits.report import render_report
 from frontend.audits.scorecard.tables import comparison

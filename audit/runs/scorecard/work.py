@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from audit.jobs import Work
-from audit.runs import scorecard_results as results
 from audit.runs.data import RunData, open_run
 from audit.runs.fairness.results import PROXIES
 from audit.runs.retraining import is_retrainable
-from audit.runs.scorecard_similarity import result_section
+from audit.runs.scorecard import results
+from audit.runs.scorecard.similarity import result_section
 from explainers.arrays import blocks
 from explainers.quality.bench import Bench
 from explainers.quality.scorecard import BASELINE_SAMPLE, SAMPLE, Scorecard, joined

@@ -1,0 +1,1 @@
+"""A run's scorecard: the jobs that compute it, and reading it back."""
