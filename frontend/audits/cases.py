@@ -11,8 +11,9 @@ from audit import access, runs
 from audit.intake.wording import without_options
 from audit.models import Case, Run
 from explainers.errors import InputError
+from frontend.accounts import signed_in
 from frontend.audits.forms import RunForm
-from frontend.audits.pages import posted, private, reporting, signed_in
+from frontend.audits.pages import posted, private, reporting
 
 CASES_A_PAGE = 20
 LISTED_RUNS = Run.objects.select_related("classifier", "batch", "review")

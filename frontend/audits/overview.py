@@ -12,8 +12,9 @@ from audit.models import Run
 from audit.runs.fairness import results as fairness_results
 from audit.runs.scorecard.results import headline
 from frontend import charts
+from frontend.accounts import signed_in
 from frontend.audits import preloading
-from frontend.audits.pages import render_run, reporting, run_view, signed_in
+from frontend.audits.pages import render_run, reporting, run_view
 from frontend.audits.summary import Json, summary_context
 
 LEADING_FINDINGS = 4

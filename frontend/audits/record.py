@@ -8,8 +8,9 @@ from django.views.decorators.http import require_POST
 from audit import reviews
 from audit.models import Run
 from explainers.errors import InputError
+from frontend.accounts import signed_in
 from frontend.audits.forms import SignForm
-from frontend.audits.pages import posted, render_run, reporting, run_view, signed_in
+from frontend.audits.pages import posted, render_run, reporting, run_view
 from frontend.audits.summary import record_context
 
 

@@ -14,10 +14,11 @@ from audit.runs.fairness import alternatives as fairness_alternatives
 from audit.runs.fairness import results as stored
 from audit.runs.fairness import tables as fairness_tables
 from explainers.errors import InputError
+from frontend.accounts import signed_in
 from frontend.attachments import attachment
 from frontend.audits.fairness import causes, choices, groups
 from frontend.audits.fairness.strata import strata_context
-from frontend.audits.pages import model_view, render_run, reporting, run_view, signed_in
+from frontend.audits.pages import model_view, render_run, reporting, run_view
 
 
 class ScoresForm(forms.Form):

@@ -11,13 +11,14 @@ from audit.intake.settings import parse_file_settings, parse_settings
 from audit.intake.wording import without_options
 from audit.models import Upload
 from explainers.errors import InputError
+from frontend.accounts import signed_in
 from frontend.audits.intake.columns import ColumnsForm
 from frontend.audits.intake.drafts import Draft, Json
 from frontend.audits.intake.fields import StepForm
 from frontend.audits.intake.file import ReadingForm, UploadForm
 from frontend.audits.intake.model import ModelForm
 from frontend.audits.intake.outcomes import OutcomesForm
-from frontend.audits.pages import posted, private, signed_in
+from frontend.audits.pages import posted, private
 
 
 @private
