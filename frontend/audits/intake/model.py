@@ -33,6 +33,11 @@ class ModelForm(StepForm, ModelOptions):
         self.fields["name"].initial = PurePath(self.upload.file_name).stem
         if self.upload.model_name:
             self.fields["model"].help_text = ""
+            self.fields["model_favourable"] = forms.CharField(
+                label="The model's class that means selected",
+                required=False,
+                help_text="Left blank, it is the file's own word for selected, or else 1.",
+            )
         elif not self.draft.columns("decision"):
             self.fields["threshold"].label = "Selected from this score up"
             self.fields[
@@ -101,6 +106,7 @@ class ModelForm(StepForm, ModelOptions):
         return {
             **self.model_settings(),
             "model": self.upload.model_name or None,
+            "model_favourable": answers.get("model_favourable") or None,
             "name": answers["name"],
             "source": answers["source"],
             "fixed": [

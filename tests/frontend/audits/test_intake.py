@@ -170,6 +170,19 @@ def test_a_supplied_model_is_the_one_audited(start):
     )
 
 
+def test_a_model_with_its_classes_the_other_way_round_is_asked_about(start):
+    people = applicants(120)
+    model = LogisticRegression().fit(people[["test_score", "experience"]], people.hired == "no")
+    file = SimpleUploadedFile("vendor.skops", skops.io.dumps(model))
+    wizard = start(people.to_csv(index=False), model=file)
+    wizard.submit(), wizard.submit()
+    page = wizard.submit()
+    assert "other way round" in page
+    assert "class that means selected" in page
+    wizard.submit(model_favourable="false")
+    assert Run.objects.get().classifier.favourable is False
+
+
 def test_scores_alone_are_audited_from_the_cut_off_given(start, client):
     wizard = start()
     wizard.submit(role__5="score", role__6="ignore")
