@@ -6,10 +6,12 @@ from django.core.management import call_command
 
 from studies.flow.links import COMPLETION_URL, page_path
 from studies.flow.pages import current_page
+from studies.flow.submission import submit
 from studies.models import Participant
 from tests.audit.factories import make_run
 from tests.studies.factories import (
     arrive,
+    form_for,
     make_hiring,
     make_study,
     make_survey,
@@ -166,3 +168,16 @@ def test_reloading_and_going_back_lose_nothing_and_signals_are_counted(page):
         ("check", 0, 0),
         ("views", 1, 1),
     ]
+
+
+def test_deciding_with_advice_is_accessible(page):
+    settings = {"trials": 4, "right_share": 0.75, "points": 10, "bet": 5, "delegate": True}
+    task = step("advised_decision", settings=settings)
+    person = walk(arrive(make_task_study(make_run(), task)), until=task["name"])
+    page.set_viewport_size(PHONE)
+    for stage in (1, 2):
+        current = current_page(person)
+        assert current.moment.stage == stage
+        page.goto(page_path(person))
+        assert_accessible(page)
+        submit(person, form_for(current))

@@ -136,6 +136,8 @@ def test_every_condition_in_a_browser(study, page):
             ]
             page.evaluate("ticks => ticks.forEach(t => document.querySelector(t).click())", ticks)
             if current.step.kind == "waiting":
+                if not number:
+                    assert_accessible(page)
                 # The page goes on by itself once the job is done.
                 work()
                 expect(page.locator("#waiting")).to_have_count(0, timeout=30_000)
