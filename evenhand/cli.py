@@ -6,7 +6,7 @@ from importlib.metadata import version
 from io import TextIOWrapper
 
 HELP = """\
-Evenhand audits a hiring classifier, then studies how people judge it.
+Find bias in a hiring model, and find out whether people can see it.
 
 usage: evenhand COMMAND [OPTIONS]
 
