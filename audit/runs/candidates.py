@@ -45,9 +45,11 @@ def search_candidates(
         found &= (data.groups[name] == value).to_numpy()
     if stratum and data.strata is not None:
         found &= (data.strata == stratum).to_numpy()
-    for word in query.split()[:MOST_QUERY_WORDS]:
-        found &= _containing(data, word)
-    positions = _ordered(data, np.flatnonzero(found), order)
+    positions = np.flatnonzero(found)
+    # Long words tend to be rare, and leave few rows for the others to be looked for in.
+    for word in sorted(query.split()[:MOST_QUERY_WORDS], key=len, reverse=True):
+        positions = _containing(data, positions, word)
+    positions = _ordered(data, positions, order)
     if query.strip():
         exact = (data.ids == query.strip()).to_numpy(bool)[positions]
         positions = np.concatenate([positions[exact], positions[~exact]])
@@ -78,14 +80,14 @@ def candidate_values(data: RunData, position: int) -> dict[str, Any]:
     return _records(data.frame[data.schema.names], np.array([position]))[0]
 
 
-def _containing(data: RunData, word: str) -> np.ndarray:
-    found = np.zeros(data.size, dtype=bool)
+def _containing(data: RunData, positions: np.ndarray, word: str) -> np.ndarray:
+    found = np.zeros(len(positions), dtype=bool)
     searched = [data.ids, *(data.frame[name] for name in data.schema.names)]
     for values in searched:
         if isinstance(values.dtype, pd.StringDtype):
-            matches = pc.match_substring(pa.array(values), word, ignore_case=True)
+            matches = pc.match_substring(pa.array(values).take(positions), word, ignore_case=True)
             found |= np.asarray(matches.fill_null(False))
-    return found
+    return positions[found]
 
 
 def _ordered(data: RunData, positions: np.ndarray, order: str) -> np.ndarray:

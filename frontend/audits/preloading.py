@@ -12,6 +12,7 @@ from contextlib import suppress
 from importlib import import_module
 from threading import Lock
 from typing import TYPE_CHECKING
+from weakref import WeakSet
 
 from audit import runs
 from audit.cards import stored_card
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 _background = ThreadPoolExecutor(max_workers=1, thread_name_prefix="preloading")
 _opening_tables, _opening_model = Lock(), Lock()
+_advised: WeakSet[RunData] = WeakSet()
 
 
 def soon(load: Callable[[Run], RunData], run: Run) -> None:
@@ -50,7 +52,8 @@ def with_model(run: Run) -> RunData:
 def with_advice(run: Run) -> RunData:
     """A run's first search for advice also indexes its candidates."""
     data = with_model(run)
-    if run.classifier:
+    if run.classifier and data not in _advised:
+        _advised.add(data)
         with _opening_model:
             stored_card(data, 0, more_advice=True)
     return data
