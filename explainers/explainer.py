@@ -79,6 +79,7 @@ class Explainer:
         self.background = self.codes[sample(len(data), BACKGROUND_ROWS, seed)]
         self._backend = load_backend(backend)(self)
         self._word_sets = WordSets()
+        self._scores = np.full(len(data), np.nan)
         self._state = dict(state or {})
 
     def _complete(self, schema: Schema | None) -> Schema:
@@ -106,7 +107,7 @@ class Explainer:
             other._word_sets = self._word_sets
             alike = (other.columns, other.codec.kinds) == (self.columns, self.codec.kinds)
             if alike and other.model is self.model and other.favourable == self.favourable:
-                other.scorer = copy(self.scorer)
+                other.scorer, other._scores = copy(self.scorer), self._scores
                 other.scorer.codec = other.codec
         return other
 
@@ -128,6 +129,12 @@ class Explainer:
     def score(self, rows: Rows) -> Array:
         """The model's own probability of the favourable outcome."""
         return steady(self._model.score(self.decode(self.encode(rows))))
+
+    def scores_at(self, positions: Array) -> Array:
+        """The `score` of these rows of the data. The model is asked once about each."""
+        if len(new := positions[np.isnan(self._scores[positions])]):
+            self._scores[new] = self.score(self.codes[new])
+        return self._scores[positions]
 
     def selected(self, rows: Rows) -> Array:
         return self.score(rows) >= self.threshold

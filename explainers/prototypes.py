@@ -103,17 +103,21 @@ def contenders(codes: Array, selected: Array, seed: int) -> Array:
 
 def choose_profiles(distances: Array, decisions: Array, selected: Array) -> list[int]:
     """Choose among contenders with these `decisions`, at `distances` from rows with `selected`."""
-    distances = distances.astype(np.float32)
+    distances = np.ascontiguousarray(distances.T, dtype=np.float32)
     # A row costs its distance from the nearest profile, and more if that has the other decision.
-    costs = distances + (decisions[:, None] != selected) * np.float32(2 * distances.mean())
+    costs = distances + (selected[:, None] != decisions) * np.float32(2 * distances.mean())
+    # What each contender would add to a row's cost, which holds until its nearest profile changes.
+    effects, held_for = np.empty_like(costs), np.full(len(costs), -1)
+
+    def total_effects(chosen: list[int]) -> Array:
+        nearest = np.array(chosen)[distances[:, chosen].argmin(axis=1)]
+        rows = np.flatnonzero(nearest != held_for)
+        held_for[rows], own = nearest[rows], (rows[:, None], nearest[rows, None])
+        effects[rows] = (distances[rows] < distances[own]) * (costs[rows] - costs[own])
+        return effects.sum(axis=0)
 
     def best_addition(chosen: list[int]) -> int:
-        totals = costs.sum(axis=1)
-        if chosen:
-            nearest = np.array(chosen)[distances[chosen].argmin(axis=0)]
-            rows = np.arange(len(nearest))
-            closer = distances < distances[nearest, rows]
-            totals = np.einsum("ij,ij->i", closer, costs - costs[nearest, rows])
+        totals = total_effects(chosen) if chosen else costs.sum(axis=0)
         totals[chosen] = np.inf
         for side in (True, False):
             reserved = min(FEWEST_OF_A_DECISION, (decisions != side).sum())

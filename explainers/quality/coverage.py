@@ -40,11 +40,10 @@ def readers(shown: Shown) -> dict[str, Teach]:
 
 def agreement(sample: Sample, teach: Teach, drawn: list[Array]) -> Array:
     """For each candidate and lesson, whether the reader is right; NaN if the lesson showed them."""
-    pool = sample.bench.pool
-    seen = np.zeros((len(sample), len(drawn)), dtype=bool)
-    rows, places = np.nonzero(sample.positions[:, None] == pool)
-    seen[rows] = seen_in(drawn, len(pool))[places]
-    return np.where(seen, np.nan, teach(sample, drawn) == sample.selected[:, None])
+    right = (teach(sample, drawn) == sample.selected[:, None]).astype(float)
+    rows, places = sample.in_pool
+    right[rows] = np.where(seen_in(drawn, len(sample.bench.pool))[places], np.nan, right[rows])
+    return right
 
 
 def by_lesson(sample: Sample, teach: Teach, drawn: list[Array]) -> Array:

@@ -26,9 +26,10 @@ def explain(explainer: Explainer, kind: Kind, positions: Array) -> Array:
     """The explainer's own method."""
     rows = explainer.codes[positions]
     if kind == "relevance":
-        return explainer.relevance(rows).values.to_numpy()
+        return explainer.relevance(rows, explainer.scores_at(positions)).values.to_numpy()
     if kind == "counterfactual":
-        found = explainer.counterfactuals(explainer.data.iloc[positions])
+        scores = explainer.scores_at(positions)
+        found = explainer.counterfactuals(explainer.data.iloc[positions], scores=scores)
         return _changed(explainer, rows, [advice[0] if advice else None for advice in found])
     return _positions(explainer, explainer.prototypes(rows, [explainer.ids[p] for p in positions]))
 

@@ -41,11 +41,9 @@ def by_nearest(sample: Sample, extra: Array, lessons: Sequence[Array], weights: 
     """
     bench, longest = sample.bench, max(map(len, lessons))
     seen = np.array([np.resize(lesson, longest) for lesson in lessons])
-    distances = np.zeros((len(sample), *seen.shape), dtype=np.float32)
-    columns = zip(sample.gaps_to_pool, sample.gaps_to(bench.codes[extra]), strict=True)
-    for weight, ((gaps, places), (more, _)) in zip(
-        weights.T.astype(np.float32), columns, strict=True
-    ):
-        distances += (np.hstack([gaps, more]).take(seen, axis=1) * weight[:, None])[places]
+    scales = weights.T.astype(np.float32).repeat(longest, axis=1)
+    columns = zip(sample.gaps_to_pool, sample.gaps_to(bench.codes[extra]), scales, strict=True)
+    tables = [np.hstack(gaps).take(seen.ravel(), axis=1) * scale for *gaps, scale in columns]
+    distances = sample.summed(tables).reshape(len(sample), *seen.shape)
     nearest = seen[np.arange(len(seen)), distances.argmin(axis=2)]
     return bench.selected[np.append(bench.pool, extra)[nearest]]

@@ -1,9 +1,11 @@
 """Some candidates, and what the model does to them whichever explanation is being scored."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from explainers.arrays import Array
 from explainers.quality.bench import Bench
@@ -29,14 +31,18 @@ class Sample:
     def outputs(self) -> Array:
         return self.bench.scorer.output(self.rows)
 
-    def gaps_to(self, others: Array) -> list[tuple[Array, Array]]:
-        """For each column: its distinct values' gaps from `others`, and each candidate's value."""
+    def gaps_to(self, others: Array) -> list[Array]:
+        """For each column, the gaps from `others`, with a row for each of its distinct values."""
         return [
-            (distance.between(self.rows[first], others).astype(np.float32), places)
-            for distance, (first, places) in zip(
+            distance.between(self.rows[first], others).astype(np.float32)
+            for distance, (first, _) in zip(
                 self.bench.column_distances, self._distinct, strict=True
             )
         ]
+
+    def summed(self, tables: Sequence[Array]) -> Array:
+        """Each candidate's total over the columns, from tables with the rows of `gaps_to`."""
+        return self._has_value @ np.concatenate(tables)
 
     @cached_property
     def _distinct(self) -> list[tuple[Array, ...]]:
@@ -45,15 +51,26 @@ class Sample:
         ]
 
     @cached_property
-    def gaps_to_pool(self) -> list[tuple[Array, Array]]:
+    def _has_value(self) -> Any:
+        """A row a candidate, with 1 under their own among each column's distinct values."""
+        starts = np.cumsum([0, *(len(first) for first, _ in self._distinct)])
+        own = (np.column_stack([places for _, places in self._distinct]) + starts[:-1]).ravel()
+        ends = np.arange(len(self) + 1) * self.bench.width
+        return sparse.csr_array((np.ones(len(own), dtype=np.float32), own, ends))
+
+    @cached_property
+    def gaps_to_pool(self) -> list[Array]:
         return self.gaps_to(self.bench.codes[self.bench.pool])
 
-    def distances(self, gaps: list[tuple[Array, Array]]) -> Array:
+    def distances(self, gaps: list[Array]) -> Array:
         """Gower's distance, from the gaps in each column."""
-        total = np.zeros((len(self), gaps[0][0].shape[1]), dtype=np.float32)
-        for weight, (table, places) in zip(self.bench.distance.weights.tolist(), gaps, strict=True):
-            total += (weight * table)[places]
-        return total
+        weights = self.bench.distance.weights.tolist()
+        return self.summed([weight * table for weight, table in zip(weights, gaps, strict=True)])
+
+    @cached_property
+    def in_pool(self) -> tuple[Array, Array]:
+        """The rows of the candidates who are in the pool, and their places there."""
+        return np.intersect1d(self.positions, self.bench.pool, return_indices=True)[1:]
 
     @cached_property
     def to_pool(self) -> Array:
@@ -62,7 +79,9 @@ class Sample:
     @cached_property
     def to_others(self) -> Array:
         """As `to_pool`, with a candidate infinitely far from itself."""
-        return np.where(self.positions[:, None] == self.bench.pool, np.inf, self.to_pool)
+        distances = self.to_pool.copy()
+        distances[self.in_pool] = np.inf
+        return distances
 
     @cached_property
     def neighbours(self) -> Array:

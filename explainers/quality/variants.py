@@ -8,7 +8,7 @@ from sklearn.base import clone
 
 from explainers.arrays import Array
 from explainers.explainer import Explainer
-from explainers.model import steps_of
+from explainers.model import steady, steps_of
 from explainers.quality.bench import Bench
 from explainers.quality.declarations import NotApplicable
 
@@ -84,5 +84,8 @@ def _retrained(bench: Bench, rows: Array, labels: Array) -> Explainer:
 def _with_model(bench: Bench, model: Any, favourable: Any) -> Explainer:
     """The explainer of another model that selects as many candidates."""
     other = bench.explainer.replace(model=model, favourable=favourable)
-    scores = other.scorer.probability(bench.codes[bench.sample(THRESHOLD_ROWS)])
-    return other.replace(threshold=float(np.quantile(scores, 1 - bench.selected.mean())))
+    rows = bench.codes[bench.sample(THRESHOLD_ROWS)]
+    other.scorer.tabulate(np.vstack([rows, other.background]))  # Encodes both in one pass.
+    scores = other.scorer.probability(rows)
+    other.threshold = float(steady(np.quantile(scores, 1 - bench.selected.mean()))[0])
+    return other

@@ -122,6 +122,15 @@ def test_columns_that_the_schema_omits_are_explained_but_never_changed():
     }
 
 
+def test_remembered_scores_are_always_those_of_the_explainers_own_model():
+    explainer, positions = explainer_for(fitted("logistic", text=True)), np.array([7, 2, 7, 0])
+    explainer.scores_at(positions[:2])
+    other_model = explainer.replace(model=fitted("forest", text=True))
+    for each in (explainer, explainer.replace(seed=5), other_model):
+        expected = each.model.predict_proba(each.data.iloc[positions])[:, 0]
+        assert each.scores_at(positions) == pytest.approx(expected)
+
+
 def test_a_replaced_explainer_shares_codes_met_later():
     explainer = explainer_for(fitted("logistic", text=True))
     other = explainer.replace(model=fitted("forest", text=True), seed=5)

@@ -1,6 +1,5 @@
 """The jobs that score a run's explanations: each chunk of candidates, then the scorecard."""
 
-from math import isnan
 from typing import Any
 
 import numpy as np
@@ -63,7 +62,7 @@ def vary(run_id: int, key: str, weights: dict[str, float], radius: float | None)
 
 
 def _as_json(scores: np.ndarray) -> list[float | None]:
-    return [None if isnan(score) else score for score in scores.round(4).tolist()]
+    return np.where(np.isnan(scores), np.array(None), scores.round(4)).tolist()
 
 
 def _chunks(data: RunData) -> range:

@@ -33,14 +33,12 @@ class Relevances(Shown):
     def teach(self, sample: Sample, lessons: list[Array]) -> Array:
         """The reader adds up, column by column, the relevance of the nearest values seen."""
         bench, seen = self.bench, reader.seen_in(lessons, len(self.bench.pool)).astype(np.float32)
-        totals = np.full((len(sample), len(lessons)), bench.base)
-        for values, (gaps, places) in zip(self.at(bench.pool).T, sample.gaps_to_pool, strict=True):
+        guesses = []
+        for values, gaps in zip(self.at(bench.pool).T, sample.gaps_to_pool, strict=True):
             # Equal values all count, and a value that is a little nearer does not decide alone.
             closeness = 1 / (gaps + NEAR) ** 2
-            totals += ((closeness @ (seen * np.float32(values[:, None]))) / (closeness @ seen))[
-                places
-            ]
-        return totals >= bench.cut
+            guesses.append(closeness @ (seen * np.float32(values[:, None])) / (closeness @ seen))
+        return sample.summed(guesses) >= bench.cut - bench.base
 
     def claims(self, sample: Sample, examples: Array) -> tuple[Array, Array]:
         bench = self.bench

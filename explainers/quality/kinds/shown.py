@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import ClassVar, Self
 
 import numpy as np
@@ -19,6 +20,25 @@ from explainers.quality.sample import Sample
 Source = Callable[[Explainer, Array], Array]
 
 
+class _Known:
+    """The explanations of some of a case's candidates, by position."""
+
+    def __init__(self, size: int) -> None:
+        self._rows = np.full(size, -1, dtype=np.int32)
+        self._table = np.empty(0)
+
+    def lacking(self, positions: Array) -> Array:
+        return np.unique(positions[self._rows[positions] < 0])
+
+    def add(self, positions: Array, explanations: Array) -> None:
+        start = len(self._table)
+        self._rows[positions] = start + np.arange(len(positions))
+        self._table = np.concatenate([self._table, explanations]) if start else explanations
+
+    def at(self, positions: Array) -> Array:
+        return self._table[self._rows[positions]]
+
+
 class Shown(ABC):
     """One kind of explanation by position. Each is worked out once, when first wanted."""
 
@@ -27,23 +47,21 @@ class Shown(ABC):
     def __init__(self, bench: Bench, draw: Source | None = None) -> None:
         self.bench, self._source = bench, draw or self._explain
         self.is_random = draw is not None
-        self._known: dict[Explainer, dict[int, Array]] = {bench.explainer: {}}
+        self._known: dict[Explainer, _Known] = defaultdict(partial(_Known, bench.size))
 
     def _explain(self, explainer: Explainer, positions: Array) -> Array:
         return self.bench.method(explainer, self.kind, positions)
 
     def remember(self, positions: Array, explanations: Array) -> None:
-        self._known[self.bench.explainer].update(zip(positions.tolist(), explanations, strict=True))
+        self._known[self.bench.explainer].add(positions, explanations)
 
     def at(self, positions: Array, explainer: Explainer | None = None) -> Array:
         """The explanations of these candidates, by the bench's explainer or a variant of it."""
         explainer = explainer or self.bench.explainer
-        known = self._known.setdefault(explainer, {})
-        wanted, places = np.unique(positions, return_inverse=True)
-        if new := [position for position in wanted.tolist() if position not in known]:
-            known.update(zip(new, self._source(explainer, np.array(new)), strict=True))
-        table = np.array([known[position] for position in wanted.tolist()])
-        return table[places.reshape(positions.shape)]
+        known = self._known[explainer]
+        if len(new := known.lacking(positions)):
+            known.add(new, self._source(explainer, new))
+        return known.at(positions)
 
     @cached_property
     def at_random(self) -> Self:

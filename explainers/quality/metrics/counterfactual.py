@@ -102,7 +102,7 @@ def _real_rows(sample: Sample, shown: Counterfactuals) -> tuple[Array, Array]:
     """Each counterfactual's distance from the pool's other rows, and which have its decision."""
     bench = sample.bench
     distances = bench.distance.between(shown.at(sample.positions), bench.codes[bench.pool])
-    distances[sample.positions[:, None] == bench.pool] = np.inf
+    distances[sample.in_pool] = np.inf
     return distances, sample.selected[:, None] != bench.selected[bench.pool]
 
 

@@ -81,9 +81,10 @@ def group_mix(sample: Sample, shown: Prototypes) -> Array:
     known = bench.groups[bench.selected].dropna(axis=1, how="all") if len(bench.groups) else None
     if known is None or known.empty:
         raise NotApplicable("No selected candidate has a known protected group.")
-    leading = (bench.groups[known.columns] == known.mode().iloc[0]).to_numpy(float).mean(axis=1)
+    theirs = bench.groups[known.columns].iloc[profiles.ravel()]
+    leading = (theirs == known.mode().iloc[0]).to_numpy(float).mean(axis=1)
     ideal = bench.selected[profiles] & (profiles != NOBODY)
-    return row_means(np.where(ideal, leading[profiles], np.nan))
+    return row_means(np.where(ideal, leading.reshape(profiles.shape), np.nan))
 
 
 @metric("Agreement with the nearest real case", "Coherence", "prototype")
