@@ -5,7 +5,7 @@ equals the candidate where none was found. Prototypes are positions in the data,
 padded with `NOBODY`.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -30,32 +30,32 @@ def explain(explainer: Explainer, kind: Kind, positions: Array) -> Array:
     if kind == "counterfactual":
         scores = explainer.scores_at(positions)
         found = explainer.counterfactuals(explainer.data.iloc[positions], scores=scores)
-        return _changed(explainer, rows, [advice[0] if advice else None for advice in found])
-    return _positions(explainer, explainer.prototypes(rows, [explainer.ids[p] for p in positions]))
+        return explainer.apply(rows, [advice[0]["changes"] if advice else {} for advice in found])
+    nearest = explainer.prototypes(rows, [explainer.ids[p] for p in positions])
+    places = _places(explainer)
+    return np.array([_positions(prototypes, places) for prototypes in nearest])
 
 
 def from_records(
-    explainer: Explainer, positions: Array, records: Sequence[Record]
+    explainer: Explainer, positions: Array, records: Iterable[Record]
 ) -> dict[Kind, Array]:
-    """The explanations in the records of these candidates."""
-    values = [record["relevance"]["values"] for record in records]
-    advice = [record["counterfactual"] for record in records]
-    return {
-        "relevance": np.array([[row[name] for name in explainer.columns] for row in values]),
-        "counterfactual": _changed(explainer, explainer.codes[positions], advice),
-        "prototype": _positions(explainer, [record["prototypes"] for record in records]),
-    }
+    """The explanations in the records of these candidates. No record is kept once it is read."""
+    places, changes = _places(explainer), []
+    values = np.empty((len(positions), len(explainer.columns)))
+    shown = np.empty((len(positions), SHOWN), dtype=np.intp)
+    for row, record in zip(range(len(positions)), records, strict=True):
+        relevance, advice = record["relevance"]["values"], record["counterfactual"]
+        values[row] = [relevance[name] for name in explainer.columns]
+        changes.append(advice["changes"] if advice else {})
+        shown[row] = _positions(record["prototypes"], places)
+    changed = explainer.apply(explainer.codes[positions], changes)
+    return {"relevance": values, "counterfactual": changed, "prototype": shown}
 
 
-def _changed(explainer: Explainer, rows: Array, advice: Sequence[Record | None]) -> Array:
-    return explainer.apply(rows, [found["changes"] if found else {} for found in advice])
+def _places(explainer: Explainer) -> dict[str, int]:
+    return {profile["id"]: profile["position"] for profile in explainer.typical()["profiles"]}
 
 
-def _positions(explainer: Explainer, shown: Sequence[Sequence[Record]]) -> Array:
-    places = {profile["id"]: profile["position"] for profile in explainer.typical()["profiles"]}
-    found = np.full((len(shown), SHOWN), NOBODY)
-    for row, prototypes in zip(found, shown, strict=True):
-        row[: len(prototypes)] = [
-            p["position"] if "position" in p else places[p["id"]] for p in prototypes
-        ]
-    return found
+def _positions(prototypes: Sequence[Record], places: Mapping[str, int]) -> list[int]:
+    found = [p["position"] if "position" in p else places[p["id"]] for p in prototypes]
+    return found + [NOBODY] * (SHOWN - len(found))

@@ -1,6 +1,6 @@
 """Putting the declared metrics together, as plain JSON."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -40,7 +40,7 @@ class Scorecard:
         self.pool = Sample(bench, bench.pool)
         self.headlines = [METRICS[kind, key] for kind in KINDS for key in HEADLINES]
 
-    def remember(self, positions: Array, records: Sequence[Record]) -> None:
+    def remember(self, positions: Array, records: Iterable[Record]) -> None:
         """Score these records as they stand, and do not explain their candidates again."""
         for kind, found in from_records(self.bench.explainer, positions, records).items():
             self.kinds[kind].remember(positions, found)

@@ -1,5 +1,6 @@
 """The jobs that score a run's explanations: each chunk of candidates, then the scorecard."""
 
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from explainers.quality.similarity import Similarity
 
 # The scorecard waits for the fairness jobs, which find the proxies.
 SCORING, COMPLETING = 2, 8
-RECORDS_AT_ONCE = 500
+RECORDS_AT_ONCE = 50
 
 
 def plan(data: RunData) -> list[Work]:
@@ -72,9 +73,9 @@ def _chunks(data: RunData) -> range:
 def _knowing(data: RunData, bench: Bench, positions: np.ndarray) -> Scorecard:
     """A scorecard that knows the stored explanations of its pool and of these candidates."""
     card, known = Scorecard(bench), np.union1d(bench.pool, positions)
-    # A few at a time, so that thousands of records are never held at once.
-    for block in blocks(len(known), RECORDS_AT_ONCE):
-        card.remember(known[block], data.records(known[block]))
+    # A few at a time: records that are held for long set off the garbage collector.
+    pieces = (data.records(known[block]) for block in blocks(len(known), RECORDS_AT_ONCE))
+    card.remember(known, chain.from_iterable(pieces))
     return card
 
 
