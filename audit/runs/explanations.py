@@ -6,6 +6,7 @@ from itertools import accumulate
 from typing import Any
 
 from django.core.files.storage import default_storage
+from pydantic_core import from_json
 
 from audit.files import load_bytes, save_bytes, strict_json
 from audit.models import Run
@@ -34,7 +35,7 @@ def load_records(run: Run, positions: Iterable[int]) -> list[Record]:
             for line in sorted(lines):
                 file.seek(offsets[line])
                 found[chunk, line] = file.read(offsets[line + 1] - offsets[line])
-    return [json.loads(found[place]) for place in places]
+    return [from_json(found[place]) for place in places]
 
 
 def chunk_paths(run: Run) -> list[str]:

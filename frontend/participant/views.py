@@ -14,6 +14,7 @@ from studies.flow.frozen import frozen
 from studies.flow.links import COMPLETION_URL
 from studies.flow.pages import Page, current_page, ending
 from studies.flow.places import withdraw
+from studies.flow.rows import participant_with_key
 from studies.flow.submission import submit
 from studies.models import Participant
 
@@ -49,10 +50,9 @@ def withdrawal(request: HttpRequest, slug: str, key: str) -> HttpResponse:
 
 
 def _participant(key: str) -> Participant:
-    try:
-        return Participant.objects.get(key=key)
-    except Participant.DoesNotExist:
-        raise Http404 from None
+    if participant := participant_with_key(key):
+        return participant
+    raise Http404
 
 
 def _frame(participant: Participant) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone, translation
 
 from audit import jobs
@@ -13,6 +13,7 @@ from audit.jobs import Work
 from studies.design.items import Item
 from studies.flow.answers import FormData, Unacceptable, given, is_right, read_answer
 from studies.flow.pages import Page, current_page
+from studies.flow.rows import inserting, moving_on
 from studies.models import Answer, Consent, Participant, Visit
 from studies.steps.base import BATCH, Outcome
 from studies.steps.reading import CONSENT
@@ -37,16 +38,16 @@ Store = Callable[[Participant, Entry], bool]
 
 def save(participant: Participant, entry: Entry) -> bool:
     """Store the page, unless another request got there first."""
-    unmoved = Participant.objects.filter(
-        pk=participant.pk, page=participant.page, attempt=participant.attempt, status=Status.ACTIVE
-    )
-    with transaction.atomic():
-        if not unmoved.update(**entry.changes):
+    update = moving_on(participant, entry.changes)
+    inserts = [inserting([row]) for row in (entry.visit, entry.consent) if row]
+    if entry.answers:
+        inserts.append(inserting(entry.answers))
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute(*update)
+        if not cursor.rowcount:
             return False
-        Answer.objects.bulk_create(entry.answers)
-        for row in (entry.visit, entry.consent):
-            if row:
-                row.save(force_insert=True)
+        for insert in inserts:
+            cursor.execute(*insert)
         if entry.work:
             batch = jobs.start(f"For participant {participant.pseudonym}", entry.work)
             memory = entry.changes.get("memory", participant.memory) | {BATCH: batch.pk}
