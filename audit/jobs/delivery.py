@@ -5,7 +5,7 @@ import threading
 
 from celery import shared_task
 
-from audit.jobs.execution import ready_jobs, run_next
+from audit.jobs.execution import claim_next, ready_jobs, run
 
 logger = logging.getLogger(__name__)
 
@@ -17,8 +17,11 @@ def work(job_id: int) -> None:
     """Work until nothing is ready, most urgent first, which may not be `job_id`."""
     _working.set()
     try:
-        while run_next():
-            pass
+        stage = None
+        while job := claim_next():
+            if stage != (stage := (job.batch_id, job.stage)):
+                send_ready_jobs()  # Others went idle while the last stage ended.
+            run(job)
     finally:
         _working.clear()
 

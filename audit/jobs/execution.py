@@ -45,11 +45,16 @@ def ready_jobs(batch_ids: Sequence[int] | None = None) -> QuerySet[Job]:
 
 def run_next(batch_ids: Sequence[int] | None = None) -> bool:
     """Run the most urgent job that is ready. False when there is none."""
+    if job := claim_next(batch_ids):
+        run(job)
+    return job is not None
+
+
+def claim_next(batch_ids: Sequence[int] | None = None) -> Job | None:
     while job := ready_jobs(batch_ids).first():
         if claim(job):
-            run(job)
-            return True
-    return False
+            return job
+    return None
 
 
 def claim(job: Job) -> bool:

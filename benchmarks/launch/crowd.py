@@ -52,7 +52,8 @@ def main() -> None:
         launch(site, "alone", options.people, options.reading)
         run = start_audit(site, options.candidates)
         launch(site, "beside-an-audit", options.people, options.reading)
-        print("The audit by then:", run_field(site, run, "run.state, jobs.progress(run.batch)"))
+        ran = "run.batch.finished_at and run.batch.finished_at - run.batch.created_at"
+        print("The audit's state and duration:", run_field(site, run, f"run.state, {ran}"))
 
 
 if __name__ == "__main__":

@@ -2,7 +2,8 @@
 
     uv run python -m benchmarks.launch.workers [CANDIDATES]
 
-Each worker is pinned to a core. The time runs from the batch's creation to its end.
+Each worker is pinned to a core, and warmed up by a smaller audit.
+The time runs from the batch's creation to its end.
 """
 
 import os
@@ -11,6 +12,7 @@ import sys
 from benchmarks.launch.servers import run_field, scratch_folder, start_audit, use_postgres
 from tests.installation import Installation
 
+WARM_UP = 20_000
 WAIT = """
 import time
 from audit.models import Batch
@@ -26,6 +28,8 @@ def main(candidates: int = 100_000) -> None:
         site.run("study", "list")  # Prepares the database.
         for core in sorted(os.sched_getaffinity(0))[:2]:
             os.sched_setaffinity(site.start("worker").pid, {core})
+            start_audit(site, WARM_UP)
+            site.python(WAIT)
             run = start_audit(site, candidates)
             site.python(WAIT)
             assert run_field(site, run, "run.state") == "done"
