@@ -38,10 +38,9 @@ def export(options: Options, stdout: OutputWrapper) -> None:
 def analyse(options: Options, stdout: OutputWrapper) -> None:
     """Write the analysis as report.html and analysis.json, with LaTeX tables and SVG charts."""
     from frontend.results.report import report_files
+    from studies.analysis.dataset import load_dataset
     from studies.analysis.sections import analyse
     from studies.export.bundle import replication_bundle
-
-    from studies.analysis.dataset import load_dataset
     from studies.export.files import write_files
 
     data = load_dataset(study_named(options["slug"]), simulated=options["simulated"])
