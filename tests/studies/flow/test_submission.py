@@ -1,12 +1,12 @@
 from datetime import timedelta
 
 import pytest
-from django.db import DatabaseError
+from django.db import DatabaseError, connection
 
 from studies.flow.pages import current_page, ending
 from studies.flow.places import withdraw
 from studies.flow.submission import submit
-from studies.models import Consent, Participant, Visit
+from studies.models import Consent, Participant
 from tests.studies.factories import arrive, form_for, make_study, make_survey, walk
 
 pytestmark = pytest.mark.django_db
@@ -88,14 +88,16 @@ def test_no_page_can_be_skipped_or_answered_again():
         ending(person)
 
 
-def test_a_page_that_cannot_be_stored_is_not_passed(monkeypatch):
+@pytest.mark.parametrize("table", ["studies_visit", "studies_answer"])
+def test_a_page_that_cannot_be_stored_is_not_passed(table):
     person = walk(arrive(make_study()), until="end")
 
-    def disk_full(*args, **kwargs):
-        raise DatabaseError
+    def disk_full(execute, sql, *rest):
+        if sql.startswith(f"INSERT INTO {table}"):
+            raise DatabaseError
+        return execute(sql, *rest)
 
-    monkeypatch.setattr(Visit, "save", disk_full)
-    with pytest.raises(DatabaseError):
+    with connection.execute_wrapper(disk_full), pytest.raises(DatabaseError):
         walk(person)
     assert person.status == Participant.objects.get().status == "active"
     assert not person.answers.filter(step="end").exists()
