@@ -22,12 +22,17 @@ LARGEST_FILE = 5_000_000
 def read_qsf(content: bytes, name: str) -> Found:
     check_size(name, len(content), LARGEST_FILE)
     try:
-        return _read(json.loads(content)["SurveyElements"])
+        return _read(json.loads(content, object_hook=_storable)["SurveyElements"])
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise InputError(
             f"{name} is not a Qualtrics survey. In Qualtrics, choose Tools, Import/Export, "
             "Export survey, and upload the .qsf file unchanged."
         ) from None
+
+
+def _storable(payload: Payload) -> Payload:
+    """PostgreSQL refuses the NUL character, which JSON can spell."""
+    return {k: v.replace("\0", "") if isinstance(v, str) else v for k, v in payload.items()}
 
 
 def _read(elements: list[Payload]) -> Found:
