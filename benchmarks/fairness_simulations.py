@@ -1,6 +1,6 @@
 """How often the fairness statistics raise a false alarm, and how often they find what was planted.
 
-    uv run python -m benchmarks.fairness_simulations [--files 1000]
+    uv run python -m benchmarks.fairness_simulations [--files 1000] [--only TEXT]
 
 Each scenario makes one file from a random generator, audits it, and answers yes or no.
 """
@@ -51,6 +51,12 @@ def any_adverse(found: dict) -> bool:
 
 def fair_groups(random: Generator, size: int = 1000, rate: float = 0.3) -> bool:
     return any_adverse(selection_tables(people(random, size), random.random(size) < rate))
+
+
+def fair_even_groups(random: Generator, shape: tuple[int, ...], size: int = 3000) -> bool:
+    """Equally large groups, which leave the correction for many comparisons the least slack."""
+    groups = pd.DataFrame({str(at): random.integers(n, size=size) for at, n in enumerate(shape)})
+    return any_adverse(selection_tables(groups, random.random(size) < 0.15))
 
 
 def fair_jobs(random: Generator, columns: tuple[str, ...] = ("sex",), size: int = 4000) -> bool:
@@ -112,6 +118,13 @@ SCENARIOS: dict[str, tuple[Scenario, float]] = {
         partial(fair_groups, size=3000, rate=0.03),
         1,
     ),
+    **{
+        f"Any adverse verdict: fair, even groups of {shape}": (
+            partial(fair_even_groups, shape=shape),
+            1,
+        )
+        for shape in [(2, 7), (2, 2), (2, 5, 2)]
+    },
     "Any adverse verdict: fair, 40 jobs, 2 groups": (fair_jobs, 1),
     "Any adverse verdict: fair, 40 jobs, 14 groups": (
         partial(fair_jobs, columns=("sex", "race")),
@@ -144,10 +157,12 @@ def count(scenario: Scenario, files: int) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--files", type=int, default=1000)
-    most = parser.parse_args().files
+    parser.add_argument("--only", default="", help="the scenarios with this in their name")
+    options = parser.parse_args()
     for name, (scenario, part) in SCENARIOS.items():
-        files = max(round(most * part), 1)
-        print(f"{name}: {count(scenario, files)} of {files}", flush=True)
+        if options.only in name:
+            files = max(round(options.files * part), 1)
+            print(f"{name}: {count(scenario, files)} of {files}", flush=True)
 
 
 if __name__ == "__main__":

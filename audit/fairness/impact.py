@@ -11,7 +11,14 @@ import numpy as np
 import pandas as pd
 
 from audit.fairness import FOUR_FIFTHS
-from audit.fairness.groups import Table, decisions, single_columns, strata_of, tables_of
+from audit.fairness.groups import (
+    Table,
+    decisions,
+    family_size,
+    single_columns,
+    strata_of,
+    tables_of,
+)
 from audit.fairness.inference import (
     ALPHA,
     Pairs,
@@ -61,11 +68,11 @@ def compare_groups(
     """The same for tables already made. Each of `stages` such calls is corrected for the rest."""
     selected = decisions(selected)
     _check_size(tables, strata)
-    # One chance in twenty of any false alarm, shared between all the tables that get verdicts.
-    families = stages * len(tables) * (1 if strata is None else 3)
+    # With strata, a table gets verdicts three times: pooled, combined and in each stratum.
+    repeats = stages * (1 if strata is None else 3)
     pooled, adjusted, separate = [], [], []
     for table in tables:
-        judge = Judge(table.groups, table.matching(reference or {}), families)
+        judge = Judge.of(table, reference, repeats * family_size(table, tables))
         pooled += judge.table(table.count(selected), table.count())
         if strata is not None:
             hits, n = table.count_within(strata, selected), table.count_within(strata)
@@ -139,6 +146,17 @@ class Judge:
     named: np.ndarray
     families: int = 1
     what_ifs: bool = False
+
+    @classmethod
+    def of(
+        cls,
+        table: Table,
+        reference: Mapping[str, str] | None,
+        families: int = 1,
+        *,
+        what_ifs: bool = False,
+    ) -> "Judge":
+        return cls(table.groups, table.matching(reference or {}), families, what_ifs)
 
     def rows(self, hits: np.ndarray, n: np.ndarray, strata: Sequence[str] = ()) -> list[dict]:
         """A row a group and table. The counts' axes: separate tables, groups, strata to combine."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from audit.fairness.groups import Table, decisions
+from audit.fairness.groups import Table, decisions, family_size
 from audit.fairness.impact import Judge
 from audit.fairness.inference import ALPHA, critical_z, defined, divide, share
 
@@ -26,7 +26,7 @@ def error_rates(
     selected, qualified, unqualified = decisions(selected), truth == 1, truth == 0
     rows = []
     for table in tables:
-        judge = Judge(table.groups, table.matching(reference or {}), families=len(tables))
+        judge = Judge.of(table, reference, family_size(table, tables))
         rightly, wrongly = table.count(selected & qualified), table.count(selected & unqualified)
         rates = zip(
             judge.table(rightly, table.count(qualified)),
@@ -49,18 +49,17 @@ def calibration(
 
     `gap` is the share qualified less the mean probability: above 0, the model underrates the
     group. `against_others` is that gap less everyone else's, so it ignores a lean that is common
-    to all; its intervals hold together over all groups.
+    to all; its intervals are corrected for every group and table.
     """
     known = ~np.isnan(truth)
     probabilities, truth = probabilities[known], truth[known]
-    z = critical_z(ALPHA / max(sum(len(table.groups) for table in tables), 1))
     edges = np.linspace(0, 1, CALIBRATION_BANDS + 1)[1:-1]
     bands = Table.numbered(np.digitize(probabilities, edges), CALIBRATION_BANDS)
-    return [
-        row
-        for table in tables
-        for row in _calibration(table.among(known), probabilities, truth, bands, z)
-    ]
+    rows = []
+    for table in tables:
+        z = critical_z(ALPHA / max(len(table.groups) * family_size(table, tables), 1))
+        rows += _calibration(table.among(known), probabilities, truth, bands, z)
+    return rows
 
 
 def _calibration(

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy import special
 
-from audit.fairness.groups import Table
+from audit.fairness.groups import Table, family_size
 from audit.fairness.impact import Judge, possible_references
 from audit.fairness.inference import ALPHA, defined, divide
 
@@ -23,19 +23,17 @@ def recourse(
     """
     rows = []
     for table in tables:
-        named = table.matching(reference or {})
-        found = Judge(table.groups, named, len(tables)).table(
-            table.count(~np.isnan(costs)), table.count()
-        )
+        judge = Judge.of(table, reference, family_size(table, tables))
+        found = judge.table(table.count(~np.isnan(costs)), table.count())
         rows += [
             {"group": row["group"], "found": row, "cost": cost}
-            for row, cost in zip(found, _costs(table, costs, named, len(tables)), strict=True)
+            for row, cost in zip(found, _costs(table, costs, judge), strict=True)
             if row["n"]
         ]
     return rows
 
 
-def _costs(table: Table, costs: np.ndarray, named: np.ndarray, families: int) -> list[dict]:
+def _costs(table: Table, costs: np.ndarray, judge: Judge) -> list[dict]:
     found = ~np.isnan(costs)
     table, costs = table.among(found), costs[found]
     n = table.count()
@@ -43,7 +41,7 @@ def _costs(table: Table, costs: np.ndarray, named: np.ndarray, families: int) ->
     error = divide(divide(table.count(costs**2), n) - mean**2, n - 1).clip(0)
     error[n < FEWEST_COSTS] = np.nan
     reach = special.stdtrit(n - 1, 1 - ALPHA / 2) * np.sqrt(error)
-    rivals = np.flatnonzero(possible_references(n, named) & (n >= FEWEST_COSTS))
+    rivals = np.flatnonzero(possible_references(n, judge.named) & (n >= FEWEST_COSTS))
     if not len(rivals):
         return [{"mean": defined(m), "interval": None, "ratio": None} | _UNCOMPARED for m in mean]
     cheapest = rivals[mean[rivals].argmin()]
@@ -52,7 +50,7 @@ def _costs(table: Table, costs: np.ndarray, named: np.ndarray, families: int) ->
         both**2, divide(error**2, n - 1)[:, None] + error[rivals] ** 2 / (n[rivals] - 1)
     )
     p = special.stdtr(freedom, divide(mean[rivals] - mean[:, None], np.sqrt(both)))
-    tests = len(rivals) * ((n >= FEWEST_COSTS).sum() - 1) * families
+    tests = len(rivals) * ((n >= FEWEST_COSTS).sum() - 1) * judge.families
     return [
         {
             "mean": defined(mean[at]),

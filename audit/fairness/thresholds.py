@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from audit.fairness.groups import Table
+from audit.fairness.groups import Table, family_size
 from audit.fairness.impact import Judge
 from audit.fairness.inference import defined, divide
 
@@ -40,7 +40,7 @@ def sweep(
     ]
     for table in tables:
         if len(table.groups) <= MOST_GROUPS:
-            judge = Judge(table.groups, table.matching(reference or {}), len(tables), what_ifs=True)
+            judge = Judge.of(table, reference, family_size(table, tables), what_ifs=True)
             for step, rows in zip(steps, _rows(table, judge, passed, truth), strict=True):
                 step["groups"] += rows
     return steps[::-1]

@@ -104,7 +104,7 @@ def _training(
 def _measured(data: RunData, table: Table, rows: np.ndarray, selected: np.ndarray) -> dict:
     """On held-out rows: the lowest impact ratio, and accuracy or else agreement with the record."""
     table = table.among(rows)
-    judge = Judge(table.groups, table.matching(data.settings.reference))
+    judge = Judge.of(table, data.settings.reference)
     groups = judge.table(table.count(selected[rows]), table.count())
     compared = [row for row in groups if row["impact_ratio"] is not None and not row["small"]]
     lowest = min(compared, key=lambda row: row["impact_ratio"], default=None)

@@ -6,6 +6,7 @@ import pytest
 from fairlearn import metrics
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 
 from audit.fairness.impact import above_median, selection_tables
 from explainers.errors import InputError
@@ -135,15 +136,31 @@ def test_none_of_five_keeps_a_wide_interval_and_no_adverse_verdict():
     assert row["interval"][1] >= 1
 
 
-def test_two_columns_give_the_results_of_the_same_two_joined():
-    counts = {("a", "b c"): (50, 100), ("a b", "c"): (10, 90), ("a", "c"): (45, 100)}
-    two, selected = from_counts(counts, "first", "second")
-    crossed = [r for r in selection_tables(two, selected)["groups"] if len(r["group"]) == 2]
-    joined = selection_tables((two["first"] + "|" + two["second"]).to_frame("both"), selected)
-    same = ("n", "selected", "rate", "impact_ratio", "interval", "verdict")
-    assert {"|".join(r["group"].values()): [r[key] for key in same] for r in crossed} == {
-        r["group"]["both"]: [r[key] for key in same] for r in joined["groups"]
-    }
+@pytest.mark.parametrize("others", [[], ["third"], ["third", "fourth"]])
+@pytest.mark.parametrize("by", [None, "job"])
+def test_two_columns_give_the_results_of_the_same_two_joined(others, by):
+    counts = {("a", "b c"): (50, 100), ("a b", "c"): (28, 90), ("a", "c"): (45, 100)}
+    people, selected = from_counts(counts, "first", "second")
+    people["both"] = people["first"] + "|" + people["second"]
+    for name, every in {"third": 2, "fourth": 3, "job": 5}.items():
+        people[name] = people.index % every
+
+    def rows(*columns):
+        found = selection_tables(people[[*columns, *others]], selected, strata=people.get(by))
+        return {
+            (part, row["stratum"], "|".join(row["group"].values())): row
+            | {"group": None, "reference": "|".join(row["reference"].values())}
+            for part in ("groups", "adjusted")
+            for row in found.get(part, ())
+            if tuple(row["group"]) == columns
+        }
+
+    crossed = rows("first", "second")
+    assert crossed == rows("both")
+    # Two sides, three pairs of groups, and the tables that one, two or three columns make.
+    tables = (1, 3, 7)[len(others)] * (3 if by else 1)
+    exact = stats.fisher_exact([[28, 62], [50, 50]], alternative="less").pvalue
+    assert crossed["groups", None, "a b|c"]["p"] == pytest.approx(exact * 2 * 3 * tables)
 
 
 def test_rows_are_matched_by_position_whatever_the_index():
