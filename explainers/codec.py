@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -52,12 +53,14 @@ class Labels:
 
     def encode(self, values: pd.Series) -> Array:
         positions, distinct = pd.factorize(values)
-        labels = distinct.tolist()
+        labels = distinct.to_numpy(dtype=object)
         with self.lock:
-            if new := [label for label in labels if label not in self.codes]:
-                self.codes.update({label: len(self.known) + i for i, label in enumerate(new)})
-                self.known = np.append(self.known, np.array(new, dtype=object))
-        return np.array([*(self.codes[label] for label in labels), np.nan])[positions]
+            codes = np.fromiter(map(self.codes.get, labels, repeat(np.nan)), float, len(labels))
+            if (new := np.isnan(codes)).any():
+                codes[new] = numbers = range(len(self.known), len(self.known) + new.sum())
+                self.codes.update(zip(labels[new], numbers, strict=True))
+                self.known = np.append(self.known, labels[new])
+        return np.append(codes, np.nan)[positions]
 
     def values(self, codes: Array) -> Array:
         values = np.full(len(codes), self.blank, dtype=object)
@@ -88,24 +91,30 @@ def _fit(values: Array, dtype: Any) -> bool:
 
 
 class Codec:
-    """Turns frames into matrices of codes and back. `codes` is the data it was made from."""
+    """Turns frames into matrices of codes and back. `codes` is the data it was made from.
 
-    def __init__(self, schema: Schema, data: pd.DataFrame) -> None:
+    It shares the labels of `like`, another codec of the same data, also those met later.
+    """
+
+    def __init__(self, schema: Schema, data: pd.DataFrame, like: "Codec | None" = None) -> None:
         self.schema = schema
         self.names = schema.names
         self.kinds = [column.kind for column in schema]
-        self.fields = [
-            (Numbers if column.kind == "number" else Labels)(column, data[column.name])
-            for column in schema
-        ]
-        self.codes = self.encode(data)
+        labelled = like._labelled() if like else {}
+        self.fields: list[Numbers | Labels] = []
+        self.codes = np.empty((len(data), len(self.names)))
+        for j, column in enumerate(schema):
+            field: Numbers | Labels
+            if column.kind != "number" and column.name in labelled:
+                field, self.codes[:, j] = labelled[column.name]
+            else:
+                field = (Numbers if column.kind == "number" else Labels)(column, data[column.name])
+                self.codes[:, j] = field.encode(data[column.name])
+            self.fields.append(field)
 
-    def share_codes(self, other: "Codec") -> None:
-        """Use the codes of another codec of the same data, also for values met later."""
-        for j, (name, field) in enumerate(zip(self.names, self.fields, strict=True)):
-            theirs = other.fields[other.names.index(name)] if name in other.names else None
-            if isinstance(field, Labels) and isinstance(theirs, Labels):
-                self.fields[j] = theirs
+    def _labelled(self) -> dict[str, tuple[Labels, Array]]:
+        columns = zip(self.names, self.fields, self.codes.T, strict=True)
+        return {name: (field, codes) for name, field, codes in columns if isinstance(field, Labels)}
 
     def encode(self, rows: pd.DataFrame | Array) -> Array:
         if isinstance(rows, pd.Series):

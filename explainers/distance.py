@@ -12,6 +12,7 @@ from explainers.arrays import Array, blocks, stack
 from explainers.codec import Codec
 from explainers.errors import InputError
 
+REMEMBERED_TEXTS = 30_000
 CACHED_CELLS = 60_000
 NEAREST_CELLS = 2_000_000
 # Hashing needs no fitting, so a distance is the same in every process.
@@ -19,16 +20,21 @@ WORDS = HashingVectorizer(binary=True, alternate_sign=False, stop_words="english
 
 
 class WordSets:
-    """Unit vectors of the words in each text, made once for each."""
+    """Unit vectors of the words in each text, kept for the texts met lately."""
 
     def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self._forget()
+
+    def _forget(self) -> None:
         self.places: dict[str, int] = {}
         self.vectors = sparse.csr_array((0, WORDS.n_features))
-        self.lock = threading.Lock()
 
     def of(self, values: Array) -> Any:
         texts = [text if isinstance(text, str) else "" for text in values]
         with self.lock:
+            if len(self.places) > REMEMBERED_TEXTS:
+                self._forget()
             if new := [text for text in dict.fromkeys(texts) if text not in self.places]:
                 self.places.update({text: self.vectors.shape[0] + i for i, text in enumerate(new)})
                 self.vectors = stack([self.vectors, sparse.csr_array(WORDS.transform(new))])

@@ -39,8 +39,9 @@ class Explainer:
 
     `favourable` is the model's label for being selected, which takes a score of `threshold` or
     more. `outcomes` says who should have been selected, `held_out` which rows the model never saw,
-    and `ids` what to call them; all three follow `data` by position. `state` is an earlier
-    explainer's `state()`. Methods take a frame or a matrix from `encode`, and answer by position.
+    `ids` what to call them and `scores` the model's, if known; all follow `data` by position.
+    `state` is an earlier explainer's `state()`. Methods take a frame or a matrix from `encode`, and
+    answer by position.
     """
 
     def __init__(
@@ -54,33 +55,40 @@ class Explainer:
         held_out: Any = None,
         outcomes: Any = None,
         ids: Any = None,
+        scores: Any = None,
         seed: int = 0,
         backend: str = "evenhand",
         state: dict[str, Any] | None = None,
+        _like: "Explainer | None" = None,
     ) -> None:
         if not isinstance(data, pd.DataFrame) or data.empty:
             raise InputError("There are no candidates to explain. Give a DataFrame with rows.")
         if data.columns.has_duplicates:
             raise InputError("Two columns of the data have the same name. Rename one.")
-        for name, given in {"held_out": held_out, "outcomes": outcomes, "ids": ids}.items():
+        by_row = {"held_out": held_out, "outcomes": outcomes, "ids": ids, "scores": scores}
+        for name, given in by_row.items():
             if given is not None and len(given) != len(data):
                 raise InputError(f"{name} has {len(given)} values for {len(data)} rows.")
         self.model, self.data, self.favourable, self.seed = model, data, favourable, seed
         self.held_out, self.outcomes, self.backend = held_out, outcomes, backend
-        self.ids = [str(name) for name in (range(1, len(data) + 1) if ids is None else ids)]
+        self._ids = range(1, len(data) + 1) if ids is None else ids
         self.threshold = float(steady(threshold)[0])
         self._model = Model(model, data, schema, favourable)
         if self._model.is_classifier and not 0 <= threshold <= 1:
             raise InputError(f"The threshold is {threshold}. Give a probability from 0 to 1.")
         self._layout = Layout.of(self._model)
         self.schema = self._complete(schema)
-        self.codec = Codec(self.schema.only(self._model.columns), data)
+        self.codec = Codec(self.schema.only(self._model.columns), data, _like and _like.codec)
         self.columns, self.codes = self.codec.names, self.codec.codes
         self.background = self.codes[sample(len(data), BACKGROUND_ROWS, seed)]
         self._backend = load_backend(backend)(self)
-        self._word_sets = WordSets()
-        self._scores = np.full(len(data), np.nan)
+        self._word_sets: WordSets = _like._word_sets if _like else WordSets()
+        self._scores = np.full(len(data), np.nan) if scores is None else np.array(scores, float)
         self._state = dict(state or {})
+
+    @cached_property
+    def ids(self) -> list[str]:
+        return [str(name) for name in self._ids]
 
     def _complete(self, schema: Schema | None) -> Schema:
         """The schema, with what the model reads beyond it. Advice leaves those columns alone."""
@@ -100,11 +108,11 @@ class Explainer:
 
         On the same data, a value has the same code in both.
         """
-        names = "model data schema favourable threshold held_out outcomes ids seed backend"
-        other = Explainer(**{name: getattr(self, name) for name in names.split()} | changes)
-        if other.data is self.data:
-            other.codec.share_codes(self.codec)
-            other._word_sets = self._word_sets
+        names = "model data schema favourable threshold held_out outcomes seed backend"
+        kept = {name: getattr(self, name) for name in names.split()} | {"ids": self._ids}
+        like = self if changes.get("data", self.data) is self.data else None
+        other = Explainer(**kept | changes, _like=like)
+        if like:
             alike = (other.columns, other.codec.kinds) == (self.columns, self.codec.kinds)
             if alike and other.model is self.model and other.favourable == self.favourable:
                 other.scorer, other._scores = copy(self.scorer), self._scores
@@ -148,17 +156,17 @@ class Explainer:
     def track_record(self) -> list[dict[str, Any]]:
         """How often the model was right on held-out rows, by decision and confidence."""
         if "track_record" not in self._state:
-            given = [None] * len(self.data) if self.outcomes is None else list(self.outcomes)
-            outcomes = pd.Series(given)
-            known = outcomes.notna().to_numpy()
+            given = np.full(len(self.data), np.nan) if self.outcomes is None else self.outcomes
+            outcomes = np.asarray(given)
+            known = pd.notna(outcomes)
             if self.held_out is not None:
                 known = known & np.asarray(self.held_out, dtype=bool)
             rows = np.flatnonzero(known)[sample(known.sum(), MOST_TRACKED_ROWS, 0)]
-            scores = self.score(self.codes[rows])
+            scores = self.scores_at(rows)
             self._state["track_record"] = confidence.track_record(
                 confidence.levels(scores, self.threshold),
                 scores >= self.threshold,
-                outcomes.to_numpy()[rows].astype(bool),
+                outcomes[rows].astype(bool),
             )
         return self._state["track_record"]
 

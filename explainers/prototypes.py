@@ -68,11 +68,12 @@ def survey(
 
 def _reference(explainer: Explainer) -> tuple[Array, Array]:
     """A sample's positions and decisions. A decision too rare to be drawn is looked for."""
-    codes = explainer.codes
-    rows = sample(len(codes), REFERENCE_ROWS, explainer.seed)
-    selected = explainer.selected(codes[rows])
-    if len(rows) < len(codes) and selected.min() == selected.max():
-        rare = np.flatnonzero(explainer.selected(codes) != selected[0])[:FEWEST_OF_A_DECISION]
+    size = len(explainer.codes)
+    rows = sample(size, REFERENCE_ROWS, explainer.seed)
+    selected = explainer.scores_at(rows) >= explainer.threshold
+    if len(rows) < size and selected.min() == selected.max():
+        everyone = explainer.scores_at(np.arange(size)) >= explainer.threshold
+        rare = np.flatnonzero(everyone != selected[0])[:FEWEST_OF_A_DECISION]
         return np.append(rows, rare), np.append(selected, np.full(len(rare), ~selected[0]))
     return rows, selected
 

@@ -168,6 +168,7 @@ class RunData:
             held_out=self.held_out,
             outcomes=self.recorded if self.truth is None else self.truth,
             ids=range(self.size),
+            scores=self.probabilities,
             seed=self.run.seed,
             backend=self.settings.backend,
             state=self.section("explainer"),

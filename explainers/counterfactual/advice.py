@@ -40,8 +40,8 @@ class Adviser:
         names = list(dict.fromkeys([*scorer.codec.names, *linked]))
         if absent := [name for name in names if name not in data.columns]:
             raise InputError(f"A link names {', '.join(absent)}, which the data lacks.")
-        self.codec = Codec(Schema(tuple(schema[name] for name in names), schema.links), data)
-        self.codec.share_codes(scorer.codec)
+        widened = Schema(tuple(schema[name] for name in names), schema.links)
+        self.codec = Codec(widened, data, like=scorer.codec)
 
     def widen(self, codes: Array, rows: pd.DataFrame | Array) -> Array:
         """The model's codes of these rows, with the other linked columns: blank if not given."""

@@ -12,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from explainers import Explainer, Schema
+from explainers.distance import WordSets
 from explainers.errors import InputError
 from tests.explainers.cases import applicants, explainer_for, fitted
 
@@ -129,6 +130,23 @@ def test_remembered_scores_are_always_those_of_the_explainers_own_model():
     for each in (explainer, explainer.replace(seed=5), other_model):
         expected = each.model.predict_proba(each.data.iloc[positions])[:, 0]
         assert each.scores_at(positions) == pytest.approx(expected)
+
+
+def test_known_scores_change_nothing_and_are_not_passed_to_another_model():
+    plain = explainer_for(fitted("logistic", text=True))
+    told = plain.replace(data=plain.data.copy(), scores=plain.score(plain.data))
+    assert told.state() == plain.state()
+    other = told.replace(model=fitted("forest", text=True))
+    assert other.scores_at(np.arange(5)) == pytest.approx(other.score(other.data[:5]))
+
+
+def test_texts_are_as_far_apart_after_older_ones_are_forgotten(monkeypatch):
+    monkeypatch.setattr("explainers.distance.REMEMBERED_TEXTS", 3)
+    words = WordSets()
+    words.of(np.array(["ant", "bee", "cat", "dog"], dtype=object))
+    vectors = words.of(np.array(["dog eel", "dog"], dtype=object))
+    assert (vectors @ vectors.T).toarray()[0, 1] == pytest.approx(0.5**0.5)
+    assert len(words.places) == 2
 
 
 def test_a_replaced_explainer_shares_codes_met_later():
