@@ -14,29 +14,22 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-import pandas as pd
-
 from audit.bundled import job
 from audit.bundled.applicants import generate
 
 CASES = {
-    "table": "--ignore cv --train boosting",
+    "table": "--train boosting",
     "cv": "--text cv --train boosting",
+    "cv-logistic": "--text cv --train logistic",
     "decisions": "--by district",
 }
 DEFAULT = ["table:10000", "cv:10000", "table:100000", "decisions:1000000"]
 COMMON = f"--decision {job.DECISION} --id {job.ID} --protected gender ethnicity age"
-MOST_GENERATED = 100_000
 
 
 def write_applicants(path: Path, case: str, size: int) -> None:
-    frame = generate(min(size, MOST_GENERATED), seed=7)
-    if case == "decisions":
-        frame = frame.drop(columns="cv")
-    if size > MOST_GENERATED:
-        frame = pd.concat([frame] * -(-size // MOST_GENERATED)).head(size)
-        frame[job.ID] = [f"A{number:07}" for number in range(size)]
-    frame.to_csv(path, index=False)
+    frame = generate(size, seed=7)
+    (frame if "--text" in CASES[case] else frame.drop(columns="cv")).to_csv(path, index=False)
 
 
 def memory(pid: int) -> int:
@@ -49,9 +42,14 @@ def memory(pid: int) -> int:
     return 0
 
 
+def disk(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+
+
 def measure(case: str, size: int, folder: Path) -> str:
     write_applicants(folder / "applicants.csv", case, size)
     options = f"audit applicants.csv --out out {COMMON} {CASES[case]}".split()
+    stored = disk(folder / "home")
     before, start, peak = os.times(), time.perf_counter(), 0
     with (folder / "log").open("w") as log:
         process = subprocess.Popen(evenhand(*options), cwd=folder, stdout=log, stderr=log)
@@ -62,7 +60,11 @@ def measure(case: str, size: int, folder: Path) -> str:
         sys.exit((folder / "log").read_text())
     wall, after = time.perf_counter() - start, os.times()
     cpu = sum(after[2:4]) - sum(before[2:4])
-    return f"{case:10} {size:>9,} rows {wall:6.1f} s {cpu:6.1f} s CPU {peak / 1e6:5.0f} MB"
+    stored = disk(folder / "home") - stored
+    return (
+        f"{case:11} {size:>9,} rows {wall:6.1f} s {cpu:6.1f} s CPU {peak / 1e6:5.0f} MB of memory "
+        f"{stored / 1e6:5.0f} MB stored"
+    )
 
 
 def evenhand(*arguments: str) -> list[str]:

@@ -66,7 +66,11 @@ def open_study(site: Installation, design: str) -> None:
 
 def start_audit(site: Installation, candidates: int) -> str:
     """Enqueue an audit of generated applicants for the site's workers, and return the run's id."""
-    return site.python(f"""
+    return site.python(audit_script(candidates) + "print(run.pk)")
+
+
+def audit_script(candidates: int) -> str:
+    return f"""
 from audit import classifiers, intake, runs
 from audit.bundled import job
 from audit.bundled.applicants import generate, held_out
@@ -78,8 +82,8 @@ case = intake.store_case(people, settings, owner=None, schema=job.SCHEMA)
 model, threshold = train(RECIPES["proxy"], people)
 classifier = classifiers.store_classifier(case=case, model=model, name="Trial", origin="bundled",
                                           threshold=threshold, held_out=held_out(len(people)))
-print(runs.start_run(case=case, classifier=classifier, actor=None).pk)
-""")
+run = runs.start_run(case=case, classifier=classifier, actor=None)
+"""
 
 
 def run_field(site: Installation, run: str, expression: str) -> str:

@@ -9,15 +9,23 @@ The time runs from the batch's creation to its end.
 import os
 import sys
 
-from benchmarks.launch.servers import run_field, scratch_folder, start_audit, use_postgres
+from benchmarks.launch.servers import audit_script, scratch_folder, use_postgres
 from tests.installation import Installation
 
 WARM_UP = 20_000
-WAIT = """
+
+
+def audit_seconds(site: Installation, candidates: int) -> float:
+    # The process that starts the audit also waits for it: a new one would take a worker's core.
+    wait = """
 import time
-from audit.models import Batch
-while Batch.objects.filter(state="running").exists(): time.sleep(0.5)
+while run.batch.state == "running":
+    time.sleep(0.5)
+    run.batch.refresh_from_db()
+assert run.batch.state == "done", run.batch.error
+print((run.batch.finished_at - run.batch.created_at).total_seconds())
 """
+    return float(site.python(audit_script(candidates) + wait))
 
 
 def main(candidates: int = 100_000) -> None:
@@ -28,13 +36,8 @@ def main(candidates: int = 100_000) -> None:
         site.run("study", "list")  # Prepares the database.
         for core in sorted(os.sched_getaffinity(0))[:2]:
             os.sched_setaffinity(site.start("worker").pid, {core})
-            start_audit(site, WARM_UP)
-            site.python(WAIT)
-            run = start_audit(site, candidates)
-            site.python(WAIT)
-            assert run_field(site, run, "run.state") == "done"
-            taken = "(run.batch.finished_at - run.batch.created_at).total_seconds()"
-            seconds.append(float(run_field(site, run, taken)))
+            audit_seconds(site, WARM_UP)
+            seconds.append(audit_seconds(site, candidates))
             print(f"{len(seconds)} at work: {seconds[-1]:.1f} s for {candidates:,} candidates")
     print(f"Two workers are {seconds[0] / seconds[1]:.2f} times as fast as one")
 
