@@ -1,8 +1,8 @@
 """Backups: one zip file that any later version restores, into SQLite or PostgreSQL.
 
 It holds `backup.json` (the migrations that had been applied, and the secret key), a JSON Lines
-file for each table, and the stored files. Restoring builds the tables as they were, fills them,
-and then migrates them as an upgrade would.
+file for each table, the stored files and the installation's own translations. Restoring builds the
+tables as they were, fills them, and then migrates them as an upgrade would.
 """
 
 import json
@@ -27,13 +27,14 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.models import JSONField, Model
 from pydantic import BaseModel
 
+from audit.files import list_folder
 from audit.intake.limits import DAMAGED_ZIP
 from evenhand.database import migrating_alone
 from explainers.errors import InputError
 
 FORMAT = 1
 MANIFEST = "backup.json"
-FILES = "files/"
+FILES, TRANSLATIONS = "files/", "locale/"
 ROWS_AT_ONCE = 2000
 # A database without these holds only what migrating put there.
 SIGNS_OF_USE = ("auth_user", "audit_case", "studies_study")
@@ -51,7 +52,7 @@ def write_backup(path: Path) -> None:
     draft = path.with_name(f"{path.name}.part")
     draft.touch(mode=0o600)
     try:
-        with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
             migrations = MigrationExecutor(connection).loader.graph.leaf_nodes()
             manifest = Manifest(format=FORMAT, migrations=migrations, secret=settings.SECRET_KEY)
             archive.writestr(MANIFEST, manifest.model_dump_json())
@@ -65,6 +66,8 @@ def write_backup(path: Path) -> None:
                     archive.open(FILES + name, "w", force_zip64=True) as target,
                 ):
                     shutil.copyfileobj(source, target)
+            for catalogue in (settings.EVENHAND_HOME / TRANSLATIONS).rglob("*.[mp]o"):
+                archive.write(catalogue, catalogue.relative_to(settings.EVENHAND_HOME))
         with draft.open("r+b") as written:
             os.fsync(written.fileno())
         draft.replace(path)
@@ -83,6 +86,8 @@ def restore_backup(path: Path) -> None:
             if name.startswith(FILES):
                 with archive.open(name) as source:
                     default_storage.save(name.removeprefix(FILES), File(source))
+            elif name.startswith(TRANSLATIONS):
+                archive.extract(name, settings.EVENHAND_HOME)
         executor.migrate(migrations)
         _fill_tables(archive, _tables(executor.loader.project_state(migrations).apps))
         # Signed links that were given out stay valid only under the key that signed them.
@@ -121,10 +126,7 @@ def _entry(model: type[Model]) -> str:
 
 
 def _stored_files(folder: str = "") -> Iterator[str]:
-    try:
-        folders, files = default_storage.listdir(folder)
-    except FileNotFoundError:
-        return
+    folders, files = list_folder(folder)
     # A leading dot marks a file that is still being written.
     yield from (folder + name for name in files if not name.startswith("."))
     for name in folders:

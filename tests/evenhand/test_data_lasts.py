@@ -16,6 +16,7 @@ from tests.evenhand.kept.keep import SECRET
 from tests.installation import Installation
 
 KEPT = sorted(Path(__file__).with_name("kept").glob("*.tar.xz"))
+WELSH = "locale/cy/LC_MESSAGES/django.po"
 
 USE_IT = """
 import json
@@ -89,6 +90,8 @@ def test_a_kept_backup_restores_and_is_backed_up_again(kept, tmp_path):
         Installation(tmp_path / "second") as second,
     ):
         first.run("restore", kept / "backup.zip")
+        (first.home / WELSH).parent.mkdir(parents=True)
+        (first.home / WELSH).write_text("Diolch")
         first.run("backup", tmp_path / "again.zip")
         assert "holds data" in first.run("restore", tmp_path / "again.zip", succeeds=False)
         assert_whole(first, kept, tmp_path)
@@ -96,4 +99,5 @@ def test_a_kept_backup_restores_and_is_backed_up_again(kept, tmp_path):
         second.run("restore", tmp_path / "again.zip")
         second.run("study", "export", "hiring", "--out", tmp_path / "second")
         assert rows(tmp_path / "second/answers.csv") == rows(tmp_path / "export/answers.csv")
+        assert (second.home / WELSH).read_text() == "Diolch"
         assert (second.home / "secret-key").read_text() == SECRET["EVENHAND_SECRET_KEY"]
