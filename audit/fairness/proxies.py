@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
+from audit.fairness.auc import auc
 from audit.fairness.bins import Binned
 from audit.fairness.groups import Table, single_columns
 from audit.fairness.inference import ALPHA, critical_z
@@ -114,7 +115,7 @@ def _column_strength(
     for learned, tested in (halves, halves[::-1]):
         prior = learned.sum(0) / max(learned.sum(), 1)
         guess = (learned + prior) / (learned.sum(1, keepdims=True) + 1)
-        aucs.append([_auc(guess[:, g], tested[:, g], tested.sum(1) - tested[:, g]) for g in groups])
+        aucs.append([auc(guess[:, g], tested[:, g], tested.sum(1) - tested[:, g]) for g in groups])
     return np.mean(aucs, axis=0)
 
 
@@ -127,7 +128,7 @@ def _text_strength(source: Texts, table: Table, groups: np.ndarray, half: np.nda
         tested = ~side & (table.codes >= 0)
         members = table.codes[:, None] == groups
         aucs.append(
-            [_auc(g, tested & m, tested & ~m) for g, m in zip(guess.T, members.T, strict=True)]
+            [auc(g, tested & m, tested & ~m) for g, m in zip(guess.T, members.T, strict=True)]
         )
     return np.mean(aucs, axis=0)
 
@@ -166,11 +167,3 @@ def _telling_words(source: Texts, table: Table, groups: np.ndarray) -> list[dict
         for word in ranked
         if clearest[word] > critical_z(ALPHA / 5 / z.size)
     ]
-
-
-def _auc(guess: np.ndarray, members: np.ndarray, others: np.ndarray) -> float:
-    """From the number of members and of others at each guess; a tie counts half."""
-    _, rank = np.unique(guess.round(12), return_inverse=True)
-    members, others = np.bincount(rank, members), np.bincount(rank, others)
-    pairs = members.sum() * others.sum()
-    return float(members @ (others.cumsum() - others / 2) / pairs) if pairs else 0.5
