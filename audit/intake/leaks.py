@@ -1,106 +1,221 @@
-"""Tells a column that restates the outcome from a criterion that all but decides it.
+"""Tells a column that was filled in after the decision from a criterion that led to it.
 
-A pass mark or a required licence predicts the outcome as well as a leak does. But scores run on
-smoothly across a pass mark, and many who hold the licence are still rejected.
+The figures alone often cannot: a licence that only the selected hold looks just like an offer. So
+the header counts too, and what stays in doubt is put to the auditor, with the evidence.
 """
 
 import re
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
+from audit.fairness.auc import auc, standard_errors_above_chance
 from audit.intake.columns import Typed
-from audit.intake.spelling import header_words
+from audit.intake.spelling import header_words, meaning
+from audit.intake.ties import levels_of, rates_elsewhere, separation, settling_sets
+from audit.intake.wording import listed
 
-Tie = Literal["leak", "decisive"]
-
-_AFTERMATH = re.compile(r"\b(outcome|status|decision|offer|hired?|reject\w*|disposition|start)\b")
-_PERSONAL_STATUS = re.compile(
-    r"\b(marital|family|employment|work|visa|immigration|residen\w+|citizenship|veteran|student"
+_AFTERMATH = re.compile(
+    r"\b(outcome|decision|disposition|offer(ed)?|hired?|reject\w*|regret\w*|declined?|withdr\w+"
+    r"|onboard\w*|payroll|probation\w*)\b"
+)
+_PROCESS = re.compile(
+    r"\b(status|stage|step|reason|feedback|start(ed|ing)?|joined|contract|signed|salary|pay|duration"
+    r"|(days|time) (in|to))\b"
+)
+# These make a header the candidate's own, whatever else it says.
+_OWN = re.compile(
+    r"\b(previous\w*|prior|former|expected|expectations?|desired|earliest|availab\w+|competing"
+    r"|making|leaving|career)\b|\b(current|last) (salary|pay)\b"
+    r"|\b(marital|family|employment|work|visa|immigration|residen\w+|citizenship|veteran|student"
     r"|disability|degree|education|graduat\w+|licen\w+|certific\w+|clearance) status\b"
+)
+_CREDENTIAL = re.compile(
+    r"\b(licen[cs]\w+|certifi\w+|charter\w*|accredit\w+|regist(ered|ration)|clearance|permit|visa"
+    r"|right to work|authori[sz]\w+|eligib\w+|degree|diploma|education|qualifications?|gpa"
+    r"|experience|skills?|languages?|publications|referr\w+|internal|cv|resume)\b"
 )
 
 _SAMPLE = 20_000
-_FEW_VALUES = 10
 _FEWEST_OF_AN_OUTCOME = 10
-# How well (AUC) a column must separate the outcomes on its own to be worth a warning.
-_STRONG_NUMBER, _STRONG_CATEGORY, _STRONG_WITH_TELLING_NAME = 0.99, 0.94, 0.8
-# A copy of the outcome names the rarer outcome with this F1, even with a few slips in it.
-_COPY_F1 = 0.85
+_FEW_VALUES = 12
+# AUCs: all but deciding as a number and as a category, close, and worth a mention.
+_DECIDING_NUMBER, _DECIDING, _CLOSE, _LOOSE = 0.99, 0.94, 0.8, 0.55
+_BEYOND_CHANCE = 4
 # A pass mark leaves the outcomes' means some three standard deviations apart.
 _TWO_POPULATIONS = 4.5
+# Cohen's kappa from which a column is a second record of the decision.
+_SAME_VERDICTS = 0.7
 
 
-def tie_to_outcome(name: str, column: Typed, outcome: np.ndarray) -> Tie | None:
-    sample = np.random.default_rng(0).permutation(len(outcome))[:_SAMPLE]
-    values, outcome = column.values.take(sample), outcome[sample]
-    if min(outcome.sum(), (~outcome).sum()) < _FEWEST_OF_AN_OUTCOME:
+@dataclass(frozen=True)
+class Tie:
+    """`evidence` goes on from the column's name, as in: is filled in for 97% of the selected."""
+
+    kind: Literal["leak", "decisive", "timing"]
+    evidence: str
+
+
+def ties_to_outcome(
+    columns: dict[str, Typed], selected: np.ndarray, decisions: pd.Series | None
+) -> dict[str, Tie]:
+    """`decisions` are the recorded ones, as written."""
+    rows = np.random.default_rng(0).permutation(len(selected))[:_SAMPLE]
+    selected, decisions = selected[rows], None if decisions is None else decisions.take(rows)
+    if min(selected.sum(), (~selected).sum()) < _FEWEST_OF_AN_OUTCOME:
+        return {}
+    suspects = {
+        name: _Suspect(name, Typed(column.kind, column.values.take(rows)), selected, decisions)
+        for name, column in columns.items()
+    }
+    ties = {name: tie for name, suspect in suspects.items() if (tie := suspect.tie())}
+    levels = {name: suspect.levels for name, suspect in suspects.items()}
+    for names in settling_sets(levels, selected):
+        for name in names:
+            others = listed(other for other in names if other != name)
+            ties.setdefault(name, Tie("decisive", f"settles the outcome together with {others}"))
+    return ties
+
+
+@dataclass(frozen=True)
+class _Suspect:
+    name: str
+    column: Typed
+    selected: np.ndarray
+    decisions: pd.Series | None
+
+    def tie(self) -> Tie | None:
+        restated = self._late_entries() or self._same_verdicts() or self._copy() or self._split()
+        close = restated or self._one_sided() or self._deciding()
+        follows = f"follows the outcome (AUC {self.separation:.2f})"
+        if self._named(_AFTERMATH) and (close or self._follows):
+            return Tie("leak", f"{close or follows}, and is named like a result")
+        if self._named(_PROCESS) and (close or (self._follows and self.separation >= _CLOSE)):
+            return Tie("leak", f"{close or follows}, and is named like a step in hiring")
+        if restated and not _CREDENTIAL.search(header_words(self.name)):
+            return Tie("leak", restated)
+        if close:
+            return Tie("decisive", close)
+        if self._named(_PROCESS) and self._follows:
+            return Tie("timing", f"{follows}, and is named like a step in hiring")
         return None
-    blank = (values == "" if column.kind == "text" else values.isna()).to_numpy()
-    if _marks_one_outcome(~blank, outcome) or _copies(blank, outcome):
-        return "leak"
-    if column.kind == "number" and values.nunique() > 2:
-        separation, tie = _number_tie(values.to_numpy(float), outcome)
-    else:
-        separation, tie = _category_tie(pd.factorize(values)[0], outcome)
-    telling = _AFTERMATH.search(_PERSONAL_STATUS.sub("", header_words(name)))
-    if telling and separation >= _STRONG_WITH_TELLING_NAME:
-        return "leak"
-    return tie or ("decisive" if _marks_one_outcome(blank, outcome) else None)
+
+    @cached_property
+    def levels(self) -> np.ndarray:
+        return levels_of(self.column, self.selected)
+
+    @cached_property
+    def separation(self) -> float:
+        return separation(self.levels, self.selected)
+
+    @property
+    def _follows(self) -> bool:
+        sizes = int(self.selected.sum()), int((~self.selected).sum())
+        beyond_chance = standard_errors_above_chance(self.separation, *sizes) >= _BEYOND_CHANCE
+        return beyond_chance and self.separation >= _LOOSE
+
+    @cached_property
+    def _counts(self) -> pd.Series:
+        return self.column.values[self._filled].value_counts()
+
+    @cached_property
+    def _filled(self) -> np.ndarray:
+        values = self.column.values
+        return (values != "" if self.column.kind == "text" else values.notna()).to_numpy(bool)
+
+    def _named(self, words: re.Pattern[str]) -> bool:
+        """By its header, or by values such as "offer" and "rejected"."""
+        header = header_words(self.name)
+        values = map(str, self._counts.index) if len(self._counts) <= _FEW_VALUES else ()
+        by_values = sum(bool(words.search(header_words(value))) for value in values) >= 2
+        return bool(words.search(header) or by_values) and not _OWN.search(header)
+
+    @cached_property
+    def _marks(self) -> dict[str, np.ndarray]:
+        """The rows that are filled, and those that differ from a commonest value such as 0."""
+        marks = {"is filled in": self._filled}
+        if len(self._counts) > 1:
+            usual = self._counts.index[0]
+            is_usual = self.column.values.eq(usual).to_numpy(bool)
+            shown = f"{usual:g}" if isinstance(usual, float) else listed([usual])
+            marks[f"is other than {shown}"] = self._filled & ~is_usual
+        return marks
+
+    def _of_one_outcome(self, wording: str, rows: np.ndarray, least: float) -> str:
+        """These rows are at least this share of one outcome, and hardly any of the other."""
+        shares = rows[self.selected].mean(), rows[~self.selected].mean()
+        theirs = self.selected if shares[0] > shares[1] else ~self.selected
+        by_chance = theirs.mean() ** (rows & theirs).sum()
+        if max(shares) < least or min(shares) > 0.01 or by_chance > 1e-4:
+            return ""
+        return f"{wording} for {shares[0]:.0%} of the selected and {shares[1]:.0%} of the others"
+
+    def _late_entries(self) -> str:
+        """A credential is one tick. Dates, amounts and reasons differ from person to person."""
+        for wording, rows in self._marks.items():
+            found = self._of_one_outcome(wording, rows, 0.5)
+            if found and self.column.values[rows].nunique() > 2:
+                return found
+        return ""
+
+    def _one_sided(self) -> str:
+        # Under a telling header, even a few rows of one outcome count.
+        least = 0.1 if self._named(_AFTERMATH) or self._named(_PROCESS) else 0.6
+        marks = [*self._marks.items(), ("is blank", ~self._filled)]
+        found = (self._of_one_outcome(wording, rows, least) for wording, rows in marks)
+        return next(filter(None, found), "")
+
+    def _same_verdicts(self) -> str:
+        """A second opinion, or an earlier copy, in the decision's own words or on its scale."""
+        if self.decisions is None or len(self._counts) > 2 * _FEW_VALUES:
+            return ""
+        ours, theirs = _meanings(self.column.values), _meanings(self.decisions)
+        if set(theirs) <= {"0", "1"}:
+            return ""
+        same = (ours == theirs).mean()
+        by_chance = (ours.value_counts(normalize=True) * theirs.value_counts(normalize=True)).sum()
+        if same - by_chance < _SAME_VERDICTS * (1 - by_chance):
+            return ""
+        return f"holds the same value as the decision in {same:.0%} of the rows"
+
+    def _copy(self) -> str:
+        """A copy is all but exact, or slips both ways. A requirement errs on one side only."""
+        guess = rates_elsewhere(self.levels, self.selected) > self.selected.mean()
+        missed, extra = (~guess[self.selected]).mean(), guess[~self.selected].mean()
+        wrong = (guess != self.selected).mean()
+        is_exact = wrong <= 0.05 * min(self.selected.mean(), 1 - self.selected.mean())
+        slips_alike = max(missed, extra) <= min(0.08, 5 * min(missed, extra))
+        if not (is_exact or slips_alike) or self._rank_separation >= _CLOSE:
+            return ""
+        return f"gives the outcome away in {1 - wrong:.0%} of the rows"
+
+    def _split(self) -> str:
+        """Scores run on smoothly across a pass mark, where a copy forms two populations."""
+        if self._rank_separation < _DECIDING_NUMBER:
+            return ""
+        sides = self.column.values.groupby(self.selected)
+        apart = np.ptp(sides.mean()) >= _TWO_POPULATIONS * np.sqrt(sides.var().mean())
+        return "has one range for the selected and another for the others" if apart else ""
+
+    @cached_property
+    def _rank_separation(self) -> float:
+        """The AUC of a number's own order. Other columns have none, which gives a half."""
+        if self.column.kind != "number" or len(self._counts) <= 2:
+            return 0.5
+        numbers = self.column.values.astype(float).fillna(-np.inf).to_numpy()
+        area = auc(numbers, self.selected, ~self.selected)
+        return max(area, 1 - area)
+
+    def _deciding(self) -> str:
+        area, least = self.separation, _DECIDING
+        if self._rank_separation >= _CLOSE:
+            area, least = self._rank_separation, _DECIDING_NUMBER
+        return f"all but decides the outcome (AUC {area:.2f})" if area >= least else ""
 
 
-def _category_tie(values: np.ndarray, outcome: np.ndarray) -> tuple[float, Tie | None]:
-    separation = _auc(_rates_elsewhere(values, outcome), outcome)
-    if separation < _STRONG_CATEGORY:
-        return separation, None
-    return separation, "leak" if _copies(values, outcome) else "decisive"
-
-
-def _number_tie(numbers: np.ndarray, outcome: np.ndarray) -> tuple[float, Tie | None]:
-    separation = _auc(np.nan_to_num(numbers, nan=-np.inf), outcome)
-    separation = max(separation, 1 - separation)
-    distinct, counts = np.unique(numbers, return_counts=True)
-    # One value may stand for one outcome, as a salary of 0 does for the rejected.
-    if _copies(numbers == distinct[counts.argmax()], outcome):
-        return separation, "leak"
-    # A few numbers whose order means nothing are codes.
-    if len(distinct) <= _FEW_VALUES and separation < _STRONG_CATEGORY:
-        return _category_tie(numbers, outcome)
-    if separation < _STRONG_NUMBER:
-        return separation, None
-    sides = pd.Series(numbers).groupby(outcome)
-    apart = np.ptp(sides.mean()) >= _TWO_POPULATIONS * np.sqrt(sides.var().mean())
-    return separation, "leak" if apart else "decisive"
-
-
-def _copies(values: np.ndarray, outcome: np.ndarray) -> bool:
-    """The values say who had each outcome, and not only who could not be selected."""
-    rarer = outcome if outcome.mean() < 0.5 else ~outcome
-    rates = _rates_elsewhere(values, rarer)
-    named = rates > 0.5
-    f1 = 2 * (named & rarer).sum() / (named.sum() + rarer.sum())
-    return bool(f1 >= _COPY_F1 and _auc(rates, rarer) >= _STRONG_CATEGORY)
-
-
-def _marks_one_outcome(rows: np.ndarray, outcome: np.ndarray) -> bool:
-    """These rows are most of one outcome and hardly any of the other, as with a start date."""
-    low, high = sorted([rows[outcome].mean(), rows[~outcome].mean()])
-    return bool(high >= 0.6 and low <= 0.01 and min(rows.sum(), (~rows).sum()) >= 10)
-
-
-def _rates_elsewhere(values: np.ndarray, outcome: np.ndarray) -> np.ndarray:
-    """Each value's rate of the outcome in the other half of the rows: a rare one tells nothing."""
-    codes = pd.factorize(values)[0] + 1
-    rates = np.empty(len(codes))
-    half = np.arange(len(codes)) % 2 == 0
-    for here in (half, ~half):
-        seen = np.bincount(codes[~here], minlength=codes.max() + 1)
-        selected = np.bincount(codes[~here], outcome[~here], minlength=codes.max() + 1)
-        rates[here] = ((selected + outcome.mean()) / (seen + 1))[codes[here]]
-    return rates
-
-
-def _auc(scores: np.ndarray, outcome: np.ndarray) -> float:
-    ranks = pd.Series(scores).rank().to_numpy()
-    return float((ranks[outcome].mean() - (outcome.sum() + 1) / 2) / (~outcome).sum())
+def _meanings(values: pd.Series) -> pd.Series:
+    codes, distinct = pd.factorize(values, use_na_sentinel=False)
+    return pd.Series(np.array([meaning(value) for value in distinct], dtype=object)[codes])

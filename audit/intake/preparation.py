@@ -11,12 +11,13 @@ from audit.intake.cells import Cells
 from audit.intake.columns import Typed, as_written
 from audit.intake.features import ModelInput, describe, type_columns
 from audit.intake.groups import read_groups, read_strata, resolve_reference
+from audit.intake.leaks import ties_to_outcome
 from audit.intake.numbers import Marks, file_marks
 from audit.intake.roles import match_columns, not_features
 from audit.intake.selection import Selection, select
 from audit.intake.settings import AuditSettings
 from audit.intake.tables import Table
-from audit.intake.wording import Notice, counted, notice, quoted
+from audit.intake.wording import KEPT_OUT, Notice, counted, notice, quoted
 from explainers.errors import InputError
 from explainers.schema import Schema
 
@@ -62,9 +63,7 @@ def prepare(
     schema = describe(typed, settings, inputs)
     outcomes = {name: values[selection.audited] for name, values in selection.outcomes.items()}
     suspects = _suspects(typed, schema, settings, outcomes.get("recorded"), inputs)
-    kept_out = {
-        str(each["column"]): each["kind"] for each in suspects if each["kind"] in screening.UNFIT
-    }
+    kept_out = {str(each["column"]): each["kind"] for each in suspects if each["kind"] in KEPT_OUT}
     # A supplied model may read a column that a model trained here must not.
     kept_out |= dict.fromkeys(not_features(settings) & set(inputs), "ignored")
     ids, id_notices = _ids(columns, settings, selection.audited)
@@ -125,8 +124,16 @@ def _suspects(
     inputs: Mapping[str, ModelInput],
 ) -> list[Notice]:
     trusted = {*settings.protected, *settings.keep, settings.by}
-    names = [name for name in schema.names if name not in trusted]
-    found = filter(None, (screening.screen(name, typed[name], recorded) for name in names))
+    columns = {
+        name: column
+        for name, column in typed.items()
+        if (name in schema or column.kind == "date") and name not in trusted
+    }
+    decisions = typed[settings.decision].values if settings.decision else None
+    ties = {} if recorded is None else ties_to_outcome(columns, recorded, decisions)
+    found = filter(
+        None, (screening.screen(name, columns[name], ties.get(name)) for name in columns)
+    )
     return [
         notice(each["kind"], each["column"], f"{each['message']} The supplied model does read it.")
         if each["column"] in inputs

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from audit.intake.columns import Typed
-from audit.intake.leaks import tie_to_outcome
+from audit.intake.leaks import Tie
 from audit.intake.spelling import header_words
 from audit.intake.wording import Notice, notice
 
@@ -17,36 +17,30 @@ _NAME = re.compile(rf"^({_PERSON} ?)*name$|^(e ?mail( address)?|(tele)?phone( nu
 
 _MOST_CODES = 50
 
-# The kinds of warning that keep a column out of training, each with its reason.
-UNFIT = {
-    "id": "looks like an id",
-    "name": "holds names or contact details, which can give gender and ethnicity away",
-    "leak": "gives the outcome away, so it was probably filled in after the decision",
-}
+_NAMES = "holds names or contact details, which can give gender and ethnicity away"
+_UNLESS_KEPT = "A model trained here does not read it, unless you keep it (--keep)."
+_UNLESS_EARLIER = (
+    "It was probably filled in after the decision, so a model trained here does not read it. If "
+    "it was known before, keep it (--keep)."
+)
+_UNLESS_LATER = (
+    "The file cannot show whether it was known before the decision, so a model trained here reads "
+    "it. If it was filled in afterwards, leave it out (--ignore)."
+)
 
 
-def screen(name: str, column: Typed, outcome: np.ndarray | None) -> Notice | None:
-    """A warning if the column is an id, a name or a leak, or all but decides the outcome."""
-    tie = None if outcome is None else tie_to_outcome(name, column, outcome)
+def screen(name: str, column: Typed, tie: Tie | None) -> Notice | None:
+    """A warning if the column is a name, a leak or an id, or may be a leak."""
     if is_name(name):
-        kind = "name"
-    elif tie == "leak":
-        kind = "leak"
-    elif is_id(name, column):
-        kind = "id"
-    elif tie:
-        message = (
-            f'"{name}" all but decides the outcome, as a pass mark or a requirement would. If it '
-            "was filled in after the decision, leave it out (--ignore)."
-        )
-        return notice(tie, name, message)
-    else:
+        return notice("name", name, f'"{name}" {_NAMES}. {_UNLESS_KEPT}')
+    if tie and tie.kind == "leak":
+        effect = "No model trained here reads dates." if column.kind == "date" else _UNLESS_EARLIER
+        return notice("leak", name, f'"{name}" {tie.evidence}. {effect}')
+    if column.kind == "date":
         return None
-    message = (
-        f'"{name}" {UNFIT[kind]}. A model trained here does not read it, unless you keep it '
-        "(--keep)."
-    )
-    return notice(kind, name, message)
+    if is_id(name, column):
+        return notice("id", name, f'"{name}" looks like an id. {_UNLESS_KEPT}')
+    return notice(tie.kind, name, f'"{name}" {tie.evidence}. {_UNLESS_LATER}') if tie else None
 
 
 def is_name(name: str) -> bool:

@@ -4,6 +4,10 @@ import re
 from collections.abc import Iterable
 from typing import TypedDict
 
+# The kinds of warning that keep a column out of training, and those that only ask about one.
+KEPT_OUT = ("leak", "id", "name")
+IN_DOUBT = ("decisive", "timing")
+
 
 class Notice(TypedDict):
     """A warning: something that was done to the file, or that the auditor should check."""

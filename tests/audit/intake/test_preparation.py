@@ -223,7 +223,9 @@ def test_leaks_ids_and_names_are_found_and_real_criteria_are_not():
         salary=np.where(hired, 30_000 + 7 * frame["age"], nan),
         bonus=np.where(hired, 1000 + frame["age"], 0),
         letter=np.where(hired, "welcome", "regret"),
-        began=np.where(hired & (frame.index % 5 > 0), "soon", ""),
+        began=np.where(
+            hired & (frame.index % 5 > 0), frame["age"].map("{}-03-01".format).radd("20"), ""
+        ),
         firstName="Sam",
         line=range(300),
     )

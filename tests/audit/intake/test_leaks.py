@@ -1,0 +1,95 @@
+"""What was filled in after the decision is kept out, and what led to it is not."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from audit.intake import read_table
+from audit.intake.preparation import prepare
+from audit.intake.settings import parse_settings
+from tests.audit.intake.test_preparation import prepared, warned
+from tests.support import public_data
+
+MERIT, NOISE, OTHER = np.random.default_rng(0).normal(size=(3, 600))
+HIRED = MERIT > 0.5
+RARELY_HIRED = (MERIT > 1.15) & (NOISE > 0.4)
+LOOSELY = (MERIT + 1.5 * NOISE).round(1)
+LETTERS = [
+    f"{'Welcome' if hired else 'Sorry'}, and thank you for your time on day {day}"
+    for day, hired in enumerate(HIRED)
+]
+
+CRITERIA = {
+    "pass mark": ("x", np.round(60 + 10 * MERIT, 2), HIRED),
+    "skewed pass mark": ("x", np.round(np.exp(MERIT), 4), HIRED),
+    "years": ("x", np.clip(np.ceil(MERIT * 2) + 3, 0, 8), HIRED),
+    "required": ("x", MERIT > 1.3, RARELY_HIRED & (MERIT > 1.3)),
+    "required, and mostly enough": ("x", HIRED, HIRED & (NOISE < 0.8)),
+    "ticked or blank": ("x", np.where(HIRED, "chartered", ""), HIRED & (NOISE > 0)),
+    "met by the selected alone": ("x", np.where(HIRED & (NOISE < 1), "chartered", ""), HIRED),
+    "met by just the selected": ("has_licence", HIRED, HIRED),
+}
+LEAKS = {
+    "blurred": ("x", np.round(HIRED + 0.1 * NOISE, 4)),
+    "zero if rejected": ("x", np.where(HIRED & (NOISE < 2), np.round(np.exp(NOISE), 2), 0)),
+    "with slips": ("x", np.where(HIRED ^ (NOISE > 2), "a", "b")),
+    "codes": ("x", np.where(HIRED, np.where(NOISE > 0, 1, 4), np.where(NOISE > 0, 2, 3))),
+    "reason": ("x", np.where(HIRED, "", np.where(NOISE > 0, "skills", "fit"))),
+    "date": ("x", np.where(HIRED, pd.date_range("2025-01-01", periods=600).astype(str), "")),
+    "letters": ("x", LETTERS),
+    "some offers": ("offer_accepted", HIRED & (NOISE > 0.5)),
+    "loose disposition": ("Disposition", np.digitize(LOOSELY, [-1, 1])),
+    "stage": ("stageReached", np.digitize(MERIT + 0.3 * NOISE, [-1, 0])),
+    "stage by its values": ("x", np.where(MERIT + NOISE > 0, "Offer made", "Rejected early")),
+}
+
+
+@pytest.mark.parametrize("case", CRITERIA)
+def test_a_criterion_that_all_but_decides_is_asked_about_and_trained_on(case):
+    name, values, hired = CRITERIA[case]
+    result = prepared({name: values, "hired": hired})
+    assert (result.kept_out, warned(result, "decisive")) == ({}, [name])
+
+
+@pytest.mark.parametrize("case", LEAKS)
+def test_what_came_after_the_decision_is_kept_out(case):
+    name, values = LEAKS[case]
+    assert prepared({name: values, "hired": HIRED}).kept_out == {name: "leak"}
+
+
+def test_a_second_opinion_on_the_decisions_own_scale_is_kept_out():
+    grade, opinion = (np.digitize(each, [-1, 0, 1]) for each in (MERIT, MERIT + 0.15 * NOISE))
+    warning = prepared({"x": opinion, "hired": grade}, favourable=[2, 3]).warnings[0]
+    assert f"same value as the decision in {(grade == opinion).mean():.0%}" in warning["message"]
+    assert warning["kind"] == "leak"
+
+
+def test_columns_that_settle_it_together_are_asked_about_but_not_a_bystander():
+    result = prepared({"a": NOISE > 0, "b": (NOISE > 0) == HIRED, "c": OTHER, "hired": HIRED})
+    assert (result.kept_out, warned(result, "decisive")) == ({}, ["a", "b"])
+    reasons = {f"r{n}": ~HIRED & (np.arange(600) % 3 == n) for n in range(3)}
+    assert warned(prepared(reasons | {"c": OTHER, "hired": HIRED}), "decisive") == list(reasons)
+
+
+def test_a_header_counts_only_with_a_tie_and_never_when_it_is_the_candidates_own():
+    close = np.where(MERIT + 0.5 * NOISE > 0.3, "a", "b")
+    own = dict.fromkeys(["employment_status", "decision_making", "expected_salary"], close)
+    others = {"application_status": close, "days_in_process": LOOSELY, "offer": OTHER > 0}
+    result = prepared(own | others | {"hired": HIRED})
+    assert [(each["kind"], each["column"]) for each in result.warnings if each["column"]] == [
+        ("leak", "application_status"),
+        ("timing", "days_in_process"),
+    ]
+
+
+def test_the_auditor_overrules_either_way():
+    table = {"copy": HIRED, "has_licence": HIRED, "hired": HIRED}
+    result = prepared(table, keep="copy", ignore="has_licence")
+    assert (result.schema.names, result.kept_out, result.warnings) == (["copy", "sex"], {}, [])
+
+
+def test_a_real_export():
+    settings = {"decision": "mistriage", "favourable": 0, "protected": "Sex"}
+    result = prepare(read_table(public_data("ktas.csv").read_bytes()), parse_settings(settings))
+    assert result.kept_out == {"Error_group": "leak"}
+    assert warned(result, "decisive") == ["KTAS_RN", "KTAS_expert"]
