@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import f1_score, roc_auc_score
 
+from audit.fairness.auc import standard_errors_above_chance
 from audit.intake.spelling import meaning
-from audit.intake.wording import listed
+from audit.intake.wording import Notice, listed, notice
 from explainers.errors import InputError
 from explainers.model import Model, steady
 
@@ -40,19 +41,33 @@ def named_class(model: Any, name: str) -> Any:
     raise InputError(f"The model has no class {listed([name])}. Its classes are {listed(classes)}.")
 
 
-def check_not_reversed(model: Any, scores: np.ndarray, recorded: np.ndarray) -> None:
-    """A model's 1 need not mean selected: in alphabetical order, "hired" is 0 and "rejected" 1."""
+def reversal_warning(
+    model: Any, scores: np.ndarray, recorded: np.ndarray, *, guessed: bool
+) -> Notice | None:
+    """A model's 1 need not mean selected: in alphabetical order, "hired" is 0 and "rejected" 1.
+
+    `guessed` says that the file has words of its own for selected. Then a clear sign is an error.
+    """
     selected, rejected = int(recorded.sum()), int((~recorded).sum())
     if not (selected and rejected) or np.asarray(model.classes_).dtype.kind not in "biuf":
-        return
-    auc = roc_auc_score(recorded, scores)
-    chance_error = np.sqrt((selected + rejected + 1) / (12 * selected * rejected))
-    if auc < 0.5 - _CLEARLY * chance_error:
-        raise InputError(
-            f"The model's classes, {listed(model.classes_)}, seem to be the other way round: it "
-            f"scores the selected lower than the rejected (AUC {auc:.2f}). Train it on 1 for "
-            "selected, or say which of its classes means selected (--model-favourable)."
-        )
+        return None
+    area, mean, rate = roc_auc_score(recorded, scores), scores.mean(), recorded.mean()
+    lead = standard_errors_above_chance(area, selected, rejected)
+    # Even a model that can barely rank has learnt how common its class is.
+    mirrored = abs(1 - 2 * rate) >= 0.2 and abs(mean - (1 - rate)) < abs(mean - rate) / 4
+    if mirrored and lead < 1:
+        sign = f"its mean probability is {mean:.0%}, where {rate:.0%} were selected"
+    elif area < 0.5:
+        sign = f"it scores the selected lower than the rejected (AUC {area:.2f})"
+    else:
+        return None
+    message = (
+        f"The model's classes, {listed(model.classes_)}, may be the other way round: {sign}. "
+        "Say which of its classes means selected (--model-favourable)."
+    )
+    if guessed and (mirrored or lead < -_CLEARLY):
+        raise InputError(message)
+    return notice("reversed", None, message)
 
 
 def probabilities(model: Any, rows: pd.DataFrame, favourable: Any) -> np.ndarray:

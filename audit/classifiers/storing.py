@@ -8,11 +8,11 @@ import pandas as pd
 from audit.classifiers.files import dump_model
 from audit.classifiers.inputs import model_inputs
 from audit.classifiers.scoring import (
-    check_not_reversed,
     favourable_class,
     matching_threshold,
     named_class,
     probabilities,
+    reversal_warning,
 )
 from audit.files import save_bytes, sha256
 from audit.frames import load_frame, save_frame
@@ -45,8 +45,10 @@ def store_classifier(
     scores = probabilities(model, load_frame(f"{case.folder}/frame.parquet")[columns], favourable)
     held_out = np.ones(len(scores), dtype=bool) if held_out is None else np.asarray(held_out, bool)
     recorded = load_frame(f"{case.folder}/outcomes.parquet")["recorded"].to_numpy()
-    if words and not named:
-        check_not_reversed(model, scores, recorded)
+    checked = supplied and not named
+    if checked and (doubt := reversal_warning(model, scores, recorded, guessed=bool(words))):
+        case.warnings.insert(0, doubt)
+        case.save(update_fields=["warnings"])
     if threshold is None:
         threshold = matching_threshold(scores[held_out], recorded[held_out].mean())
     content = content or dump_model(model)

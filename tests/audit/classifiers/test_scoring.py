@@ -5,7 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from audit.classifiers.scoring import favourable_class, matching_threshold, performance
+from audit.classifiers.scoring import (
+    favourable_class,
+    matching_threshold,
+    performance,
+    reversal_warning,
+)
 from audit.classifiers.training import split
 from explainers.errors import InputError
 
@@ -50,6 +55,28 @@ def test_the_favourable_class(classes, favourable, label):
 def test_an_unclear_favourable_class_is_not_guessed(classes):
     with pytest.raises(InputError, match="exactly one must be favourable"):
         favourable_class(SimpleNamespace(classes_=classes), ["hired"])
+
+
+@pytest.mark.parametrize(
+    ("selected", "rejected", "guessed", "result"),
+    [
+        (0.12, 0.08, True, None),
+        (0.95, 0.85, True, None),
+        (0.4, 0.6, True, "refused"),
+        (0.4, 0.6, False, "lower than the rejected (AUC 0.00)"),
+        (0.9, 0.9, True, "refused"),
+        (0.9, 0.9, False, "mean probability is 90%, where 10% were selected"),
+    ],
+)
+def test_classes_that_are_the_other_way_round(selected, rejected, guessed, result):
+    recorded = np.arange(100) < 10
+    arguments = SimpleNamespace(classes_=[0, 1]), np.where(recorded, selected, rejected), recorded
+    if result == "refused":
+        with pytest.raises(InputError, match="other way round"):
+            reversal_warning(*arguments, guessed=guessed)
+    else:
+        warning = reversal_warning(*arguments, guessed=guessed)
+        assert result in warning["message"] if result else warning is None
 
 
 def test_the_split_keeps_families_together_and_outcomes_in_proportion():
