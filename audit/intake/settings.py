@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from datetime import date
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-import yaml
 from pydantic import (
     BaseModel,
     BeforeValidator,
@@ -15,12 +14,14 @@ from pydantic import (
     model_validator,
 )
 
+from audit.problems import Place, described, problems_in
+from audit.yaml_files import Document, read_yaml
 from explainers.errors import InputError
 
 Family = Literal["boosting", "forest", "logistic"]
 ColumnKind = Literal["number", "category", "text", "date"]
 
-MOST_SCHEMA_BYTES = 1_000_000
+_MOST_PROBLEMS = 5
 
 
 def _as_text(value: Any) -> Any:
@@ -183,66 +184,40 @@ class AuditSettings(FileSettings):
 SettingsT = TypeVar("SettingsT", bound=FileSettings)
 
 
-def parse_settings(data: Mapping[str, Any], *, model: str | None = None) -> AuditSettings:
-    """`model` is the name of the model file that came with the settings; "" says that none did."""
+def parse_settings(
+    data: Mapping[str, Any], *, model: str | None = None, lines: Mapping[Place, int] | None = None
+) -> AuditSettings:
+    """`model` is the name of the model file that came with the settings; "" says that none did.
+
+    `lines` are those of the schema file that the settings came from.
+    """
     if model is not None and isinstance(data, Mapping):
         if data.get("model") and not model:
             raise InputError("The settings name a model, but no model file came with them.")
         data = {**data, "model": model or None}
-    return _validated(AuditSettings, data)
+    return _validated(AuditSettings, data, lines or {})
 
 
 def parse_file_settings(data: Mapping[str, Any]) -> FileSettings:
-    return _validated(FileSettings, data)
+    return _validated(FileSettings, data, {})
 
 
-def read_schema_file(content: bytes) -> dict[str, Any]:
-    """The settings in a YAML file, not yet validated."""
-    if len(content) > MOST_SCHEMA_BYTES:
-        raise InputError("The schema file is over 1 MB. Check that it is the right file.")
-    try:
-        # Every value stays as written: `no` is not false, and 007 is not 7.
-        data = yaml.load(content, _TextLoader)
-    except (yaml.YAMLError, RecursionError, ValueError, LookupError, AttributeError) as error:
-        # The last three come from a tag, such as !!int, on a value that is none.
-        raise InputError(f"The schema file is not valid YAML: {error}") from None
-    if not isinstance(data, dict):
-        raise InputError('The schema file must hold settings, such as "decision: hired".')
-    return data
+def read_schema_file(content: str | bytes) -> Document:
+    """The settings in a YAML file, not yet validated. One that is left empty is not set."""
+    document = read_yaml(content, "schema file", "decision: hired")
+    return Document(_without_empty(document.data), document.lines)
 
 
-class _TextLoader(yaml.SafeLoader):
-    yaml_implicit_resolvers = {
-        first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
-        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
-    }
-
-    def construct_document(self, node: yaml.Node) -> Any:
-        if _written_out(node, {}) > 2 * MOST_SCHEMA_BYTES:
-            raise yaml.YAMLError("with its aliases written out, it is over 2 MB.")
-        return super().construct_document(node)
+def _without_empty(data: Any) -> Any:
+    if isinstance(data, dict):
+        return {key: _without_empty(value) for key, value in data.items() if value is not None}
+    return list(map(_without_empty, data)) if isinstance(data, list) else data
 
 
-def _written_out(node: Any, sizes: dict[int, int]) -> int:
-    """About how many characters a YAML node stands for. An alias counts each time it is used."""
-    if id(node) not in sizes:
-        parts = node if isinstance(node, tuple) else node.value
-        size = len(parts) if isinstance(parts, str) else sum(_written_out(p, sizes) for p in parts)
-        sizes[id(node)] = size + 1
-    return sizes[id(node)]
-
-
-def _validated(kind: type[SettingsT], data: Mapping[str, Any]) -> SettingsT:
+def _validated(kind: type[SettingsT], data: Any, lines: Mapping[Place, int]) -> SettingsT:
     try:
         return kind.model_validate(data)
     except ValidationError as error:
-        raise InputError(" ".join(map(_described, error.errors()[:5]))) from None
-
-
-def _described(problem: Mapping[str, Any]) -> str:
-    place = ".".join(map(str, problem["loc"]))
-    if problem["type"] == "value_error" and not place:
-        return str(problem["ctx"]["error"])
-    if problem["type"] == "extra_forbidden":
-        return f'There is no setting "{place}". Check its spelling.'
-    return f"{place or 'Settings'}: {problem['msg']}."
+        problems = problems_in(error, kind, rule=lambda _: "Remove its NUL character.")
+        messages = [described(problem, data, lines) for problem in problems[:_MOST_PROBLEMS]]
+        raise InputError("\n".join(messages)) from None

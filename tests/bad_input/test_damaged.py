@@ -81,7 +81,7 @@ def as_yaml(value):
 
 
 def read_case(table, schema):
-    chosen = parse_settings(read_schema_file(schema))
+    chosen = parse_settings(read_schema_file(schema).data)
     return prepare(read_table(table, "The file", chosen, expected=chosen.key_columns), chosen, {})
 
 

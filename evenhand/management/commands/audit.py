@@ -13,6 +13,7 @@ from audit.models import Run
 from audit.runs import sections
 from audit.runs.explanations import as_jsonl
 from audit.runs.fairness.results import findings
+from audit.yaml_files import Document
 from evenhand.management.base import EvenhandCommand
 from evenhand.management.progress import wait_for
 from explainers.errors import InputError
@@ -36,9 +37,10 @@ class Command(EvenhandCommand):
                 group.add_argument(f"--{name}", help=description, **shape)
 
     def handle(self, *args: Any, file: Path, out: Path, **options: Any) -> None:
-        given = _given_settings(options)
+        schema = _schema(options["schema"])
+        given = _overridden(schema.data, options)
         model = Path(given["model"]) if given.get("model") else None
-        settings = parse_settings(given, model=model.name if model else "")
+        settings = parse_settings(given, model=model.name if model else "", lines=schema.lines)
         _check_writable(out)
         run = runs.audit_file(
             name=file.name,
@@ -125,12 +127,10 @@ _OPTIONS = {
 }
 
 
-def _given_settings(options: dict[str, Any]) -> dict[str, Any]:
-    """The schema file's settings, overridden by the options."""
+def _overridden(settings: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:
     given = {key: options[key] for key in AuditSettings.model_fields if key in options}
     if "reference" in given:
         given["reference"] = dict(map(_reference, given["reference"]))
-    settings = _schema_settings(Path(options["schema"])) if options["schema"] else {}
     if given.keys() & {"model", "train"}:
         settings |= {"model": None, "train": None}
     settings |= given
@@ -140,11 +140,13 @@ def _given_settings(options: dict[str, Any]) -> dict[str, Any]:
     return settings
 
 
-def _schema_settings(path: Path) -> dict[str, Any]:
-    settings = read_schema_file(path.read_bytes())
-    if settings.get("model"):
-        settings["model"] = str(path.parent / str(settings["model"]))
-    return settings
+def _schema(path: str | Path | None) -> Document:
+    if not path:
+        return Document({}, {})
+    schema = read_schema_file(Path(path).read_bytes())
+    if schema.data.get("model"):
+        schema.data["model"] = str(Path(path).parent / str(schema.data["model"]))
+    return schema
 
 
 def _reference(text: str) -> tuple[str, str]:

@@ -84,5 +84,5 @@ def posted_files(request: Request) -> dict[str, Any]:
         "content": file.read(),
         "model_name": model.name if model else "",
         "model_content": model.read() if model else None,
-        "settings": read_schema_file(posted["settings"].encode()),
+        "settings": read_schema_file(posted["settings"]).data,
     }

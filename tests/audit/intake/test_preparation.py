@@ -137,7 +137,7 @@ def test_blanks_can_mean_rejected():
         ({"x": [1, 2]}, {"protected": "sexe"}, 'column "sexe".*Did you mean "sex"'),
         ({"x": [1, 2]}, {"ignore": "sex"}, "both protected and ignored"),
         ({"x": [1, 2]}, {"reference": {"sex": "w"}}, 'no group "w". Its groups are "f", "m"'),
-        ({"x": [1, 2]}, {"treshold": 0.5}, 'no setting "treshold"'),
+        ({"x": [1, 2]}, {"treshold": 0.5}, '"treshold" is unknown. Did you mean "threshold"'),
         ({"x": [1, 2]}, {"train": "forest", "threshold": 7}, "between 0 and 1"),
         ({"x": ["a", "b"]}, {"columns": {"x": {"order": ["a"]}}}, 'leaves out "b"'),
         ({"sex": ["", ""], "x": [1, 2]}, {}, "blank in every row"),
@@ -257,9 +257,21 @@ def test_different_people_with_the_same_few_answers_are_no_duplicates():
 
 def test_a_schema_file_keeps_values_as_written():
     settings = parse_settings(
-        read_schema_file(b"decision: hired\nprotected: sex\nfavourable: [007, no]\nseed: 3")
+        read_schema_file(
+            b"decision: hired\nprotected: sex\nfavourable: [007, no]\nseed: 3\nby:"
+        ).data
     )
     assert (settings.favourable, settings.seed) == (["007", "no"], 3)
+
+
+def test_a_fault_in_a_schema_file_names_its_line():
+    schema = read_schema_file("decision: hired\ncolumns:\n  age:\n    band: 30\nperiod: {col: x}")
+    with pytest.raises(InputError) as caught:
+        parse_settings(schema.data, lines=schema.lines)
+    assert 'Line 4, columns.age.band: "band" is unknown. Did you mean "bands"?' in str(caught.value)
+    assert "Line 5, period.column: This is missing." in str(caught.value)
+    with pytest.raises(InputError, match='Line 2: "protected" is given twice'):
+        read_schema_file("protected: sex\nprotected: age")
 
 
 def test_a_real_export_with_many_classes():

@@ -98,7 +98,7 @@ def test_trials_hold_the_models_own_advice_and_true_explanations(db, client):
 
 def test_the_study_runs_on_real_patients(db):
     schema = Path(patients.__file__).with_name("ktas.yaml").read_bytes()
-    settings = parse_settings(read_schema_file(schema))
+    settings = parse_settings(read_schema_file(schema).data)
     content = public_data("ktas.csv").read_bytes()
     run = finished(runs.audit_file(name="ktas.csv", content=content, settings=settings))
     with pytest.raises(InputError, match="may be real people"):
