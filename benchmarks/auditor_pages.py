@@ -1,120 +1,115 @@
-"""Times every page of an audit of the bundled case, as the server renders it.
+"""Times every page of an audit of the bundled case, over HTTP from `evenhand serve`.
 
-    uv run python -m benchmarks.auditor_pages --candidates 100000 [--home FOLDER] [--pause SECONDS]
+    uv run python -m benchmarks.auditor_pages [--candidates 100000] [--train boosting]
+        [--folder FOLDER] [--only TEXT]
 
-The audit is made once and kept in FOLDER. The pages are then timed in a fresh process, in the order
-listed: `first` includes whatever that page is the first to import or load. With `--pause`, a reader
-spends that long on the overview and on the first list of candidates, while the server loads ahead.
+The server is started afresh for every page. `first` is its first request after /healthz, so
+nothing of the run is loaded; `later` is the median of the next five. FOLDER keeps the audit.
 """
 
 import argparse
-import re
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
-from collections.abc import Callable
-from functools import partial
-from html import unescape
+from pathlib import Path
 from typing import Any
 
+import httpx
+
 from benchmarks.django_setup import set_up
+from tests.installation import Installation, stop
 
 REPEATS = 5
+PAGES = [
+    *("", "model/", "record/", "report/"),
+    *(f"scorecard/{page}" for page in ("", "groups/", "similarity/", "compare/")),
+    "candidates/",
+    "candidates/?page=999",
+    "candidates/?q=netball+sql&group-0=Woman&order=-probability",
+    "candidates/?q=I+have+worked+with+data+for+years+and",
+]
 
 
-def prepare(home: str) -> Any:
-    set_up(home)
-    from django.contrib.auth.models import User
-
-    return User.objects.get_or_create(username="benchmark", is_superuser=True)[0]
-
-
-def audit(user: Any, candidates: int) -> None:
-    from audit import bundled, jobs
-
-    runs = bundled.install(user, size=candidates)
-    run = runs.pop("proxy")
-    for other in runs.values():
-        jobs.cancel(other.batch)
-    jobs.finish(run.batch)
-
-
-def addresses(run: Any) -> list[str]:
-    base, last = f"/audits/{run.pk}/", run.case.candidates - 1
-    pages = ["", "model/", "record/", "fairness/", "scorecard/", "report/", "candidates/"]
-    pages += ["candidates/?q=netball+sql&group-0=Woman&order=-probability", "candidates/?page=999"]
-    pages.append("candidates/?q=I+have+worked+with+data+for+years+and")
-    pages += [f"candidates/{last}/{page}" for page in ("", "edit/", "?more", "explanation/")]
-    return ["/audits/", f"/audits/cases/{run.case_id}/", *(base + page for page in pages)]
-
-
-def time_pages(user: Any, pause: float) -> None:
-    from django.test import Client
-
+def audit(candidates: int, train: str | None) -> Any:
+    from audit import bundled, jobs, runs
     from audit.models import Run
 
-    run = Run.objects.exclude(sealed_at=None).get()
-    client = Client(SERVER_NAME="localhost")
-    client.force_login(user)
-    client.get("/healthz")
-    print(f"{run.case.candidates:,} candidates; milliseconds; median and CPU of {REPEATS} repeats")
-    print(f"{'first':>6} {'median':>6} {'CPU':>6} {'kB':>5}  page")
-    pages = addresses(run)
-    for address in pages:
-        body = measure(address, partial(client.get, address))
-        pages += [link for link in sub_pages(body) if link not in pages]
-        if address in (f"/audits/{run.pk}/", f"/audits/{run.pk}/candidates/"):
-            time.sleep(pause)
-    address = f"/audits/{run.pk}/candidates/0/edit/"
-    measure(f"POST {address}", partial(client.post, address, edited(run)))
+    installed = bundled.install(None, size=candidates)
+    run = installed.pop("proxy")
+    for other in installed.values():
+        jobs.cancel(other.batch)
+    if train:
+        earlier = Run.objects.filter(name=train).first()
+        run = earlier or runs.start_run(case=run.case, name=train, train=train)
+    jobs.finish(run.batch)
+    return Run.objects.get(pk=run.pk)
 
 
-def edited(run: Any) -> dict[str, Any]:
+def visits(run: Any) -> list[tuple[str, dict[str, Any] | None]]:
+    """Each page's address, with the form to post if any."""
     from audit.runs import open_run
     from frontend.audits.editing import EditForm
+    from frontend.audits.fairness.views import pages
 
-    *others, cv = EditForm(open_run(run), 0, None)
-    return {field.name: field.value() for field in others} | {cv.name: "I know SQL and Python."}
-
-
-def measure(name: str, request: Callable[[], Any]) -> str:
-    walls, cpus, bodies = zip(*(timed(request) for _ in range(1 + REPEATS)), strict=True)
-    wall, cpu = statistics.median(walls[1:]), statistics.median(cpus[1:])
-    print(f"{walls[0]:6.0f} {wall:6.0f} {cpu:6.0f} {len(bodies[0]) / 1e3:5.0f}  {name}")
-    return bodies[0]
-
-
-def sub_pages(body: str) -> list[str]:
-    menus = "".join(re.findall(r'<nav class="subtabs".*?</nav>', body, re.DOTALL))
-    return [unescape(link) for link in re.findall(r'href="(/audits/[^"#]+)"', menus)]
+    base, position = f"/audits/{run.pk}/", int(open_run(run).selected.argmin())
+    candidate = f"{base}candidates/{position}/"
+    addresses = ["/audits/", f"/audits/cases/{run.case_id}/", *(base + page for page in PAGES)]
+    addresses += [f"{base}fairness/{page}/".replace("selection/", "") for page in pages(run)]
+    addresses += [candidate + page for page in ("", "?more", "explanation/", "edit/")]
+    *others, cv = EditForm(open_run(run), position, None)
+    edited = {field.name: field.value() for field in others} | {cv.name: "I know SQL and Python."}
+    return [*((address, None) for address in addresses), (f"{candidate}edit/", edited)]
 
 
-def timed(request: Callable[[], Any]) -> tuple[float, float, str]:
-    wall, cpu = time.perf_counter(), time.process_time()
-    response = request()
-    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-    if response.status_code != 200:
-        raise SystemExit(f"{response.request['PATH_INFO']} answered {response.status_code}")
-    return 1e3 * wall, 1e3 * cpu, response.content.decode()
+def credentials() -> dict[str, Any]:
+    from django.conf import settings
+    from django.contrib.auth.models import User
+    from django.test import Client
+
+    client, token = Client(), "x" * 32
+    client.force_login(User.objects.get_or_create(username="benchmark", is_superuser=True)[0])
+    cookies = {name: cookie.value for name, cookie in client.cookies.items()}
+    return {
+        "cookies": cookies | {settings.CSRF_COOKIE_NAME: token},
+        "headers": {"X-CSRFToken": token},
+    }
+
+
+def milliseconds(client: httpx.Client, address: str, form: dict[str, Any] | None) -> float:
+    start = time.perf_counter()
+    client.request("POST" if form else "GET", address, data=form).raise_for_status()
+    return 1e3 * (time.perf_counter() - start)
+
+
+def time_pages(site: Installation, run: Any, only: str) -> None:
+    print(f"{run.case.candidates:,} candidates, {run.classifier.name}; milliseconds")
+    print(f"{'start':>6} {'first':>6} {'later':>6}  page")
+    for address, form in visits(run):
+        if only not in address:
+            continue
+        with httpx.Client(base_url=site.url, **credentials()) as client:
+            start = time.perf_counter()
+            server = site.serve()
+            started = 1e3 * (time.perf_counter() - start)
+            first, *later = (milliseconds(client, address, form) for _ in range(1 + REPEATS))
+        stop(server)
+        figures = f"{started:6.0f} {first:6.0f} {statistics.median(later):6.0f}"
+        print(f"{figures}  {'POST ' if form else ''}{address}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--candidates", type=int, default=100_000)
-    parser.add_argument("--home")
-    parser.add_argument("--pause", type=float, default=0)
-    parser.add_argument("--time-only", action="store_true", help="FOLDER already holds the audit")
+    parser.add_argument("--train", choices=["logistic", "boosting", "forest"])
+    parser.add_argument("--folder")
+    parser.add_argument("--only", default="", help="the pages with this in their address")
     options = parser.parse_args()
-    if options.time_only:
-        time_pages(prepare(options.home), options.pause)
-        return
-    with tempfile.TemporaryDirectory() as scratch:
-        home = options.home or scratch
-        audit(prepare(home), options.candidates)
-        timing = ["-m", "benchmarks.auditor_pages", "--time-only", "--home", home]
-        subprocess.run([sys.executable, *timing, f"--pause={options.pause}"], check=True)
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        Installation(Path(options.folder or scratch)) as site,
+    ):
+        set_up(site.home)
+        time_pages(site, audit(options.candidates, options.train), options.only)
 
 
 if __name__ == "__main__":

@@ -65,7 +65,7 @@ class Services:
 
     def start_web(self, host: str, port: int) -> None:
         self._start(
-            *("granian", "evenhand.wsgi:application", "--interface", "wsgi", "--no-ws"),
+            *("granian", "evenhand.serving:application", "--interface", "wsgi", "--no-ws"),
             *("--host", host, "--port", str(port), "--workers", str(usable_cores())),
             *("--blocking-threads", str(THREADS_PER_WEB_PROCESS)),
             *("--backlog", "4096", "--backpressure", "2048", "--log-level", "error"),

@@ -80,7 +80,8 @@ class Explainer:
         self.schema = self._complete(schema)
         self.codec = Codec(self.schema.only(self._model.columns), data, _like and _like.codec)
         self.columns, self.codes = self.codec.names, self.codec.codes
-        self.background = self.codes[sample(len(data), BACKGROUND_ROWS, seed)]
+        self.background_rows = sample(len(data), BACKGROUND_ROWS, seed)
+        self.background = self.codes[self.background_rows]
         self._backend = load_backend(backend)(self)
         self._word_sets: WordSets = _like._word_sets if _like else WordSets()
         self._scores = np.full(len(data), np.nan) if scores is None else np.array(scores, float)
@@ -128,7 +129,7 @@ class Explainer:
     @cached_property
     def scorer(self) -> Scorer:
         """Scores matrices of codes as fast as this model allows."""
-        return choose_scorer(self._model, self.codec, self._layout)
+        return choose_scorer(self._model, self.codec, self._layout, self.background)
 
     @property
     def _plain_scorer(self) -> Scorer:

@@ -15,6 +15,7 @@ from explainers.schema import Schema
 
 if TYPE_CHECKING:
     from audit.runs.data import RunData
+    from explainers import Explainer
 
 
 def candidate_cards(
@@ -47,7 +48,7 @@ def stored_card(data: RunData, position: int, *, more_advice: bool) -> tuple[Car
 
 def edited_card(data: RunData, position: int, edits: Mapping[str, Any]) -> Card:
     """The card that the candidate would have had with these values."""
-    row = data.frame.iloc[[position]].assign(**edits)
+    row = data.rows([position]).assign(**edits)
     (record,) = data.explain(row, [position], counterfactuals=MOST_COUNTERFACTUALS)
     return _card(data, layout_of(data, data.schema), row.to_dict("records")[0], record)
 
@@ -56,14 +57,24 @@ def layout_of(data: RunData, schema: Schema) -> Layout:
     spans = {}
     for column in schema:
         if column.kind == "number":
-            values = data.frame[column.name]
+            values = data.tabular[column.name]
             low, high = column.range or (values.min(), values.max())
             spans[column.name] = float(high - low)
     return Layout(schema, spans)
 
 
 def rows_at(data: RunData, positions: Sequence[int]) -> list[dict[Any, Any]]:
-    return data.frame.iloc[list(positions)].to_dict("records")
+    return data.rows(positions).to_dict("records")
+
+
+def advising_on(data: RunData, shown: Schema) -> Explainer:
+    """An explainer whose advice changes only the columns that are shown."""
+    explainer = data.light_explainer
+    schema = explainer.schema
+    for name in explainer.columns:
+        if name not in shown and schema[name].editable:
+            schema = schema.edit(name, fixed=True)
+    return explainer if schema == explainer.schema else explainer.replace(schema=schema)
 
 
 def _cards(data: RunData, schema: Schema, records: Sequence[Row]) -> list[Card]:
@@ -86,14 +97,8 @@ def _card(data: RunData, layout: Layout, row: Row, record: Row) -> Card:
 
 def _with_more_advice(data: RunData, shown: Schema, records: list[Any]) -> list[Any]:
     """A run stores one counterfactual each. Find up to three, among the columns that are shown."""
-    explainer = data.explainer
-    schema = explainer.schema
-    for name in explainer.columns:
-        if name not in shown and schema[name].editable:
-            schema = schema.edit(name, fixed=True)
-    if schema != explainer.schema:
-        explainer = explainer.replace(schema=schema)
-    rows = data.frame.iloc[[record["position"] for record in records]]
+    explainer = advising_on(data, shown)
+    rows = data.rows([record["position"] for record in records])
     found = explainer.counterfactuals(rows, MOST_COUNTERFACTUALS) if records else []
     return [
         record | {"counterfactual": next(iter(advice), None), "other_counterfactuals": advice[1:]}

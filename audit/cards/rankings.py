@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from audit.cards.candidates import advising_on
 from audit.cards.layout import Layout, Row
 from audit.cards.values import written
 from audit.runs.data import RunData
@@ -32,12 +33,8 @@ def ranked(scores: np.ndarray, positions: Sequence[int]) -> list[int]:
 
 def compared(data: RunData, shown: Schema, pairs: Sequence[tuple[int, int]]) -> list[Row]:
     """For each pair of positions: what sets the first above the second, and what reverses that."""
-    explainer, schema = data.explainer, data.schema
-    for name in set(data.columns) - set(shown.names):
-        schema = schema.edit(name, fixed=True)
-    if schema != data.schema:
-        explainer = explainer.replace(schema=schema)
-    leaders, rivals = (data.frame.iloc[list(side)] for side in zip(*pairs, strict=True))
+    explainer = advising_on(data, shown)
+    leaders, rivals = (data.rows(side) for side in zip(*pairs, strict=True))
     rows = (
         frame.to_dict("records") for frame in (leaders, rivals, explainer.contrast(leaders, rivals))
     )

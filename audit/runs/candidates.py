@@ -45,12 +45,10 @@ def search_candidates(
         found &= (data.groups[name] == value).to_numpy()
     if stratum and data.strata is not None:
         found &= (data.strata == stratum).to_numpy()
-    positions = np.flatnonzero(found)
-    # Long words tend to be rare, and leave few rows for the others to be looked for in.
-    for word in sorted(query.split()[:MOST_QUERY_WORDS], key=len, reverse=True):
-        positions = _containing(data, positions, word)
-    positions = _ordered(data, positions, order)
-    if query.strip():
+    if words := query.split()[:MOST_QUERY_WORDS]:
+        found &= _containing(data, words)
+    positions = _ordered(data, np.flatnonzero(found), order)
+    if words:
         exact = (data.ids == query.strip()).to_numpy(bool)[positions]
         positions = np.concatenate([positions[exact], positions[~exact]])
     return positions
@@ -77,17 +75,26 @@ def candidate_rows(
 
 def candidate_values(data: RunData, position: int) -> dict[str, Any]:
     """The candidate's value in each column that a model may read; None where blank."""
-    return _records(data.frame[data.schema.names], np.array([position]))[0]
+    return _records(data.rows([position])[data.schema.names], np.array([0]))[0]
 
 
-def _containing(data: RunData, positions: np.ndarray, word: str) -> np.ndarray:
-    found = np.zeros(len(positions), dtype=bool)
-    searched = [data.ids, *(data.frame[name] for name in data.schema.names)]
-    for values in searched:
-        if isinstance(values.dtype, pd.StringDtype):
-            matches = pc.match_substring(pa.array(values).take(positions), word, ignore_case=True)
-            found |= np.asarray(matches.fill_null(False))
-    return positions[found]
+def _containing(data: RunData, words: Sequence[str]) -> np.ndarray:
+    texts = [pa.array(values) for values in (data.ids, *(data.frame[n] for n in data.schema.texts))]
+    categories = [
+        pd.factorize(values, use_na_sentinel=False)
+        for _, values in data.tabular.items()
+        if isinstance(values.dtype, pd.StringDtype)
+    ]
+    found = np.ones(data.size, dtype=bool)
+    for word in words:
+        places = [_matches(text, word) for text in texts]
+        places += [_matches(pa.array(values), word)[codes] for codes, values in categories]
+        found &= np.any(places, axis=0)
+    return found
+
+
+def _matches(texts: pa.Array, word: str) -> np.ndarray:
+    return np.asarray(pc.match_substring(texts, word, ignore_case=True).fill_null(False))
 
 
 def _ordered(data: RunData, positions: np.ndarray, order: str) -> np.ndarray:

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from audit.files import load_bytes
-from audit.frames import load_frame
+from audit.frames import load_frame, load_rows
 from audit.intake.settings import AuditSettings
 from audit.models import Case, Classifier, Run
 from audit.runs import sections
@@ -75,6 +75,17 @@ class RunData:
     def frame(self) -> pd.DataFrame:
         """Every column of the file, typed."""
         return self._table("frame")
+
+    @cached_property
+    def tabular(self) -> pd.DataFrame:
+        """The schema's numbers and categories, which are far quicker to read than its texts."""
+        return self._table("frame", [one.name for one in self.schema if one.kind != "text"])
+
+    def rows(self, positions: Sequence[int]) -> pd.DataFrame:
+        """These rows of `frame`, without loading the rest."""
+        if "frame" in vars(self):
+            return self.frame.iloc[list(positions)]
+        return load_rows(f"{self.case.folder}/frame.parquet", positions)
 
     @cached_property
     def ids(self) -> pd.Series:
@@ -157,11 +168,38 @@ class RunData:
     @cached_property
     def explainer(self) -> "Explainer":
         """Its ids are positions, as text."""
+        return self._explainer_of(self.frame[self.schema.names])
+
+    def explainer_state(self) -> dict[str, Any]:
+        """What later explainers need: the state, and the texts that candidates are held against."""
+        state = self.explainer.state()
+        profiles = [profile["position"] for profile in state["typical"]["profiles"]]
+        positions = [*self.explainer.background_rows.tolist(), *profiles]
+        columns = self.rows(positions)[self.schema.texts].to_dict("list")
+        return state | {"texts": {"positions": positions, "columns": columns}}
+
+    @cached_property
+    def light_explainer(self) -> "Explainer":
+        """Explains the rows that it is handed just as `explainer` does, and is quick to make.
+
+        Of the candidates' texts, it has only those in the state. alibi's methods need them all.
+        """
+        stored = self.section("explainer").get("texts")
+        if not stored or self.settings.backend != "evenhand":
+            return self.explainer
+        rows = self.tabular.copy(deep=False)
+        for name, texts in stored["columns"].items():
+            values = np.full(self.size, "", dtype=object)
+            values[stored["positions"]] = texts
+            rows[name] = values
+        return self._explainer_of(rows)
+
+    def _explainer_of(self, rows: pd.DataFrame) -> "Explainer":
         from explainers import Explainer
 
         return Explainer(
             self.model,
-            self.frame[self.schema.names],
+            rows,
             self.schema,
             favourable=self._classifier.favourable,
             threshold=self._classifier.threshold,
@@ -181,7 +219,7 @@ class RunData:
     ) -> list[Record]:
         """Explain the candidates at these positions afresh, as `rows` has them."""
         names = [str(position) for position in positions]
-        records = self.explainer.explain(rows[self.schema.names], names, counterfactuals)
+        records = self.light_explainer.explain(rows[self.schema.names], names, counterfactuals)
         mentions = [*records, *(each for record in records for each in record["prototypes"])]
         places = [int(mention["id"]) for mention in mentions]
         for mention, place, name in zip(mentions, places, self.ids.take(places), strict=True):
@@ -225,5 +263,5 @@ class RunData:
     def _scores(self) -> pd.DataFrame:
         return load_frame(f"{self._classifier.folder}/scores.parquet")
 
-    def _table(self, name: str) -> pd.DataFrame:
-        return load_frame(f"{self.case.folder}/{name}.parquet")
+    def _table(self, name: str, columns: Sequence[str] | None = None) -> pd.DataFrame:
+        return load_frame(f"{self.case.folder}/{name}.parquet", columns)

@@ -28,7 +28,7 @@ def prepare(run_id: int) -> None:
     work = [jobs.Work(f"{__name__}.seal", {"run_id": run_id}, stage=SEALING)]
     if data.classifier:
         data.save_section("performance", _performance(data))
-        data.save_section("explainer", data.explainer.state())
+        data.save_section("explainer", data.explainer_state())
         work += [
             jobs.Work(
                 f"{__name__}.explain_chunk",

@@ -25,12 +25,11 @@ def agree(scores: Array, expected: Array) -> Array:
     return np.isclose(scores, expected, rtol=1e-6, atol=1e-6)
 
 
-def choose_scorer(model: Model, codec: Codec, layout: Layout) -> Scorer:
+def choose_scorer(model: Model, codec: Codec, layout: Layout, background: Array) -> Scorer:
     # Each column is drawn on its own, as explainers will mix them, and half the rows are real.
-    codes, random = codec.codes, np.random.default_rng(0)
-    rows = random.integers(len(codes), size=(TRIAL_ROWS, codes.shape[1]))
+    rows = np.random.default_rng(0).integers(len(background), size=(TRIAL_ROWS, len(codec.names)))
     rows[::2] = rows[::2, :1]
-    trial = np.take_along_axis(codes, rows, axis=0)
+    trial = np.take_along_axis(background, rows, axis=0)
     expected = model.score(codec.decode(trial))
     for scorer in _candidates(model, codec, layout):
         try:

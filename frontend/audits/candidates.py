@@ -12,7 +12,6 @@ from audit.cards import edited_card, stored_card
 from audit.cards.candidates import layout_of, rows_at
 from audit.models import Run
 from explainers.errors import InputError
-from frontend.audits import preloading
 from frontend.audits.editing import EditForm
 from frontend.audits.pages import model_view, posted, render_run, run_view
 
@@ -23,7 +22,7 @@ if TYPE_CHECKING:
 @run_view
 def candidate(request: HttpRequest, run: Run, position: int) -> HttpResponse:
     more = "more" in request.GET
-    data, context = _open(run, position, live=more)
+    data, context = _open(run, position)
     if run.classifier:
         card, record = stored_card(data, position, more_advice=more)
         typical = runs.candidate_rows(data, [other["position"] for other in card["prototypes"]])
@@ -36,7 +35,7 @@ def candidate(request: HttpRequest, run: Run, position: int) -> HttpResponse:
 
 @model_view
 def edit(request: HttpRequest, run: Run, position: int) -> HttpResponse:
-    data, context = _open(run, position, live=request.method == "POST")
+    data, context = _open(run, position)
     form = EditForm(data, position, posted(request))
     if not form.is_bound:
         card, _ = stored_card(data, position, more_advice=False)
@@ -54,13 +53,13 @@ def edit(request: HttpRequest, run: Run, position: int) -> HttpResponse:
 @model_view
 def handout(request: HttpRequest, run: Run, position: int) -> HttpResponse:
     """It is for the candidate, so it shows nothing of other applicants."""
-    data, context = _open(run, position, live=True)
+    data, context = _open(run, position)
     card, _ = stored_card(data, position, more_advice=True)
     return render(request, "audits/handout.html", context | {"run": run, "card": card})
 
 
-def _open(run: Run, position: int, *, live: bool) -> tuple[RunData, dict[str, Any]]:
-    data = preloading.with_model(run) if live else preloading.with_tables(run)
+def _open(run: Run, position: int) -> tuple[RunData, dict[str, Any]]:
+    data = runs.open_run(run)
     if position >= data.size:
         raise Http404
     unread = [column.label for column in data.schema if column.name not in data.columns]

@@ -34,7 +34,7 @@ class EditForm(forms.Form):
         }
         self.choices: dict[str, dict[str, Any]] = {}
         for name, column in self.columns.items():
-            self.fields[name] = self._field(name, column, data.frame[column.name])
+            self.fields[name] = self._field(name, column, data.tabular.get(column.name))
             if column.name not in data.columns:
                 self.fields[name].help_text = "Not read by the model"
 

@@ -13,7 +13,6 @@ from audit.runs.fairness import results as fairness_results
 from audit.runs.scorecard.results import headline
 from frontend import charts
 from frontend.accounts import signed_in
-from frontend.audits import preloading
 from frontend.audits.pages import render_run, reporting, run_view
 from frontend.audits.summary import Json, summary_context
 
@@ -35,9 +34,7 @@ def overview(request: HttpRequest, run: Run) -> HttpResponse:
         "impact": [_impact(run, subject) for subject in fairness_results.subjects(run)],
         "quality": _quality(run),
     }
-    response = render_run(request, run, "audits/overview.html", "overview", context)
-    preloading.soon(preloading.with_tables, run)
-    return response
+    return render_run(request, run, "audits/overview.html", "overview", context)
 
 
 @run_view

@@ -12,7 +12,6 @@ from audit import runs
 from audit.fairness.naming import Names
 from audit.models import Run
 from audit.runs.fairness import results as fairness_results
-from frontend.audits import preloading
 from frontend.audits.pages import render_run, run_view
 
 if TYPE_CHECKING:
@@ -63,7 +62,7 @@ class SearchForm(forms.Form):
 
 @run_view
 def candidates(request: HttpRequest, run: Run) -> HttpResponse:
-    data, names = preloading.with_tables(run), fairness_results.names(run)
+    data, names = runs.open_run(run), fairness_results.names(run)
     form = SearchForm(data, names, request.GET)
     found: Any = runs.search_candidates(data, **form.criteria()) if form.is_valid() else []
     page = Paginator(found, CANDIDATES_A_PAGE).get_page(request.GET.get("page"))
@@ -79,9 +78,7 @@ def candidates(request: HttpRequest, run: Run) -> HttpResponse:
         "has_scores": data.settings.score is not None,
         "is_filtered": form.has_changed(),
     }
-    response = render_run(request, run, "audits/candidates.html", "candidates", context)
-    preloading.soon(preloading.with_advice, run)
-    return response
+    return render_run(request, run, "audits/candidates.html", "candidates", context)
 
 
 def _groups(row: dict[str, Any], columns: list[str], names: Names) -> list[str]:

@@ -5,7 +5,6 @@ import pytest
 from audit.files import save_bytes
 from audit.runs import data as run_data
 from audit.runs import open_run
-from frontend.audits import preloading
 from tests.audit.factories import applicants
 from tests.audit.saved_run import saved_run
 from tests.frontend.audits.reading import answers, text, url
@@ -106,18 +105,15 @@ def test_the_handout_is_about_one_candidate_and_owns_up_to_a_stand_in(run, clien
     assert re.findall(r"\b0\d{3}\b", page) == ["0001"]
 
 
-def test_tables_and_model_are_loaded_a_page_ahead(run, client):
-    def loaded_after(page=None):
-        if page:
-            client.get(url(page, run.pk))
-        preloading._background.submit(list).result()
-        return {"frame", "model"} & set(vars(open_run(run)))
-
-    loaded_after()
+def test_a_candidates_pages_read_neither_every_cv_nor_the_model_without_need(run, client):
     run_data._open_runs.clear()
-    assert loaded_after("record") == set()
-    assert loaded_after("run") == {"frame"}
-    assert loaded_after("candidates") == {"frame", "model"}
+    data = open_run(run)
+    client.get(url("candidates", run.pk))
+    client.get(url("candidate", run.pk, 7))
+    assert {"frame", "model"} & vars(data).keys() == set()
+    client.get(url("handout", run.pk, 7))
+    edit(client, run, 7, cv="SQL")
+    assert {"frame", "model"} & vars(data).keys() == {"model"}
 
 
 def test_the_comparison_names_the_columns_that_the_model_does_not_read(run, client):
