@@ -12,6 +12,9 @@ from audit.jobs.delivery import send_ready_jobs
 from audit.jobs.execution import advance
 from audit.models import Batch, Job
 
+# A long batch's later jobs are less urgent, so that a short one need not wait for all of them.
+JOBS_A_TURN = 20
+
 
 @dataclass(frozen=True)
 class Work:
@@ -47,9 +50,10 @@ def start(label: str, work: Iterable[Work]) -> Batch:
 @transaction.atomic
 def extend(batch_id: int, work: Iterable[Work]) -> None:
     """Add jobs, also from within a job. One with a kind and key already there is skipped."""
-    Job.objects.bulk_create(
-        (Job(batch_id=batch_id, **asdict(piece)) for piece in work), ignore_conflicts=True
-    )
+    added = [Job(batch_id=batch_id, **asdict(piece)) for piece in work]
+    for place, job in enumerate(added):
+        job.priority -= place // JOBS_A_TURN
+    Job.objects.bulk_create(added, ignore_conflicts=True)
     advance(batch_id)
     transaction.on_commit(send_ready_jobs)
 
