@@ -46,7 +46,7 @@ def explain_chunk(run_id: int, chunk: int) -> None:
     data = open_run(run_id)
     start = chunk * data.run.chunk_size
     positions = range(start, min(start + data.run.chunk_size, data.size))
-    records = data.explain(data.frame.iloc[positions], positions, counterfactuals=1)
+    records = data.explain(data.rows(positions), positions, counterfactuals=1)
     explanations.save_chunk(data.run, chunk, records)
 
 

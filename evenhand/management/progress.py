@@ -1,5 +1,6 @@
 """A progress bar over background work, for commands that wait for it."""
 
+import sys
 from collections.abc import Callable, Sequence
 
 from tqdm import tqdm
@@ -18,7 +19,8 @@ def wait_for(
 ) -> None:
     """Return when all is done. With `work`, do the jobs that no worker has taken."""
     layout = "{desc} {percentage:3.0f}%|{bar:30}| {n}/{total} jobs, {elapsed}"
-    with tqdm(desc=label, total=1, bar_format=layout, mininterval=0.5) as bar:
+    pause = 0.5 if sys.stderr.isatty() else 30  # A log keeps every redrawing.
+    with tqdm(desc=label, total=1, bar_format=layout, mininterval=pause, maxinterval=pause) as bar:
         for progress in jobs.watch(batches, work=work):
             meanwhile()
             bar.total = progress.total
