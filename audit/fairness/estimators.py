@@ -10,8 +10,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import Pipeline
 
 SUREST = 1e-9
 
@@ -91,16 +89,3 @@ class GroupCutoffs(_Assembled):
         marks, others = np.hsplit(features, [len(self.members)])
         shift = in_groups(marks, self.members) @ self.shifts
         return log_odds(self.model.predict_proba(others)[:, 1]) + shift
-
-
-def simplified(model: Pipeline, rows: pd.DataFrame) -> Pipeline:
-    """The same model as a plain logistic one, if it is one: that is explained exactly, and fast."""
-    features, rest = model[0].transform(rows), model[1:]
-    width = features.shape[1]
-    origin, *along = log_odds(rest.predict_proba(np.eye(width + 1, width, -1))[:, 1])
-    linear = LogisticRegression()
-    linear.classes_, linear.n_features_in_ = model.classes_, width
-    linear.coef_, linear.intercept_ = np.array([along]) - origin, np.array([origin])
-    if np.allclose(linear.predict_proba(features), rest.predict_proba(features), 0, 1e-7):
-        return Pipeline([model.steps[0], ("classify", linear)])
-    return model

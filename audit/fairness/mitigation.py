@@ -13,14 +13,8 @@ from sklearn.compose import ColumnTransformer
 from sklearn.dummy import DummyClassifier
 from sklearn.pipeline import Pipeline
 
-from audit.fairness.estimators import (
-    Blend,
-    GroupCutoffs,
-    GroupReader,
-    in_groups,
-    log_odds,
-    simplified,
-)
+from audit.fairness.estimators import Blend, GroupCutoffs, GroupReader, in_groups, log_odds
+from audit.fairness.flattening import flattened
 from audit.fairness.groups import Table
 from audit.fairness.impact import is_small
 from explainers.errors import InputError
@@ -157,7 +151,7 @@ class Training:
     def _finished(self, encoder: ColumnTransformer, *steps: Any) -> tuple[Pipeline, float]:
         named = [(type(step).__name__.lower(), step) for step in (encoder, *steps)]
         rows = self._rows(encoder)
-        model = simplified(Pipeline(named).fit(rows, self.labels), rows)
+        model = flattened(Pipeline(named).fit(rows, self.labels), rows)
         return model, _cut(model.predict_proba(rows)[:, 1], self.share)
 
 

@@ -17,6 +17,7 @@ from audit.models import Classifier
 from audit.runs.data import RunData, open_run
 from audit.runs.fairness.alternatives import Recipe, point_section
 from explainers.errors import InputError
+from explainers.model import steps_of
 
 # fairlearn needs dense features, and fits many models.
 MOST_ROWS = 20_000
@@ -53,10 +54,9 @@ def _classifier(
 ) -> Classifier:
     if earlier := data.case.classifiers.filter(details__alternative=key).first():
         return earlier
-    family = _family(data)
-    learning = _training(data, recipe, table, held_out, family)
+    learning = _training(data, recipe, table, held_out)
     model, threshold = getattr(learning, recipe.method)(**recipe.options)
-    details = {"alternative": key, "mitigated_family": family, "caution": recipe.caution}
+    details = {"alternative": key, "caution": recipe.caution}
     return storing.store_classifier(
         case=data.case,
         model=model,
@@ -69,19 +69,12 @@ def _classifier(
 
 
 def _family(data: RunData) -> Family:
-    """That of the audited model, so that a loss of accuracy is the mitigation's alone."""
-    details = data.classifier.details if data.classifier else {}
-    if family := details.get("family") or details.get("mitigated_family"):
-        return family
-    last = data.model[-1] if hasattr(data.model, "steps") else data.model
-    if hasattr(last, "coef_"):
-        return "logistic"
-    return "forest" if "Forest" in type(last).__name__ else "boosting"
+    """Linear if the audited model is, or else boosting: both stay exactly explainable."""
+    return "logistic" if hasattr(steps_of(data.model)[-1], "coef_") else "boosting"
 
 
-def _training(
-    data: RunData, recipe: Recipe, table: Table, held_out: np.ndarray, family: Family
-) -> Training:
+def _training(data: RunData, recipe: Recipe, table: Table, held_out: np.ndarray) -> Training:
+    family = _family(data)
     seed, labels, usable = data.run.seed, data.recorded, ~held_out
     if recipe.learns_truth:
         truth = np.asarray(data.truth)

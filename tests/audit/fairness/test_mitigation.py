@@ -2,10 +2,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.compose import ColumnTransformer
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 
+from audit.classifiers.files import dump_model, load_model
+from audit.fairness import mitigation
+from audit.fairness.flattening import flattened
 from audit.fairness.groups import tables_of
 from audit.fairness.mitigation import Groups, Training
+from explainers import Explainer
 from explainers.errors import InputError
 
 
@@ -57,6 +62,39 @@ def test_each_mitigation_closes_the_gap_and_still_selects_people(method, options
         pytest.approx(0.2, abs=0.06),
         reads_age,
     )
+
+
+@pytest.mark.parametrize(
+    ("method", "options"),
+    [
+        ("correlation_remover", {"strength": 0.5}),
+        ("exponentiated_gradient", {"bound": 0.005}),
+        ("threshold_optimizer", {}),
+    ],
+)
+def test_mitigated_trees_become_one_plain_model_with_the_same_scores(method, options, monkeypatch):
+    def with_sites(seed, sites):
+        frame, labels = people(seed, 600)
+        return frame.assign(site=np.resize(sites, 600), club=frame.club.round()), labels
+
+    def flattening(model, rows):
+        originals.append(model)
+        return flattened(model, rows)
+
+    originals = []
+    monkeypatch.setattr(mitigation, "flattened", flattening)
+    monkeypatch.setattr(mitigation, "ROUNDS", 3)
+    frame, labels = with_sites(0, ["x", "y", "z"])
+    groups = frame[["site"]].assign(age=np.where(frame.age >= 40, "older", "younger"))
+    training = Training(
+        ColumnTransformer([("numbers", "passthrough", ["skill", "club"])]),
+        HistGradientBoostingClassifier(max_iter=3, max_depth=3, learning_rate=0.5),
+        *(Groups.of(tables_of(groups)[-1], groups, frame, labels), frame, labels, 0.2, 0),
+    )
+    model = load_model(dump_model(getattr(training, method)(**options)[0]))
+    new = with_sites(1, ["x", "y", "z", "unseen", None])[0][model.feature_names_in_]
+    assert model.predict_proba(new) == pytest.approx(originals[0].predict_proba(new), abs=1e-9)
+    assert Explainer(model, new).relevance(new[:5]).method == "exact, trees"
 
 
 def test_groups_are_read_from_the_files_own_values():
