@@ -19,7 +19,7 @@ def save_frame(name: str, frame: pd.DataFrame) -> None:
 
 def load_frame(name: str, columns: Sequence[str] | None = None) -> pd.DataFrame:
     with default_storage.open(name) as file:
-        return _as_frame(ParquetFile(file).read(columns))
+        return _as_frame(ParquetFile(file).read(columns, use_threads=False))
 
 
 def load_rows(name: str, positions: Sequence[int]) -> pd.DataFrame:
@@ -29,12 +29,12 @@ def load_rows(name: str, positions: Sequence[int]) -> pd.DataFrame:
         stored = ParquetFile(file)
         size = stored.metadata.row_group(0).num_rows
         groups, places = np.unique(at // size, return_inverse=True)
-        table = stored.read_row_groups(groups.tolist())
+        table = stored.read_row_groups(groups.tolist(), use_threads=False)
     return _as_frame(table.take(places * size + at % size)).set_axis(at)
 
 
 def _as_frame(table: pa.Table) -> pd.DataFrame:
-    frame = table.to_pandas()
+    frame = table.to_pandas(use_threads=False)
     for column, values in frame.items():
         if values.dtype == object:
             # Parquet gives None for a blank, which scikit-learn would take for a category.

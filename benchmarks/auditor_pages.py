@@ -90,6 +90,7 @@ def time_pages(site: Installation, run: Any, only: str) -> None:
         with httpx.Client(base_url=site.url, **credentials()) as client:
             start = time.perf_counter()
             server = site.serve()
+            client.get("/healthz")  # The process behind this connection may be the other one.
             started = 1e3 * (time.perf_counter() - start)
             first, *later = (milliseconds(client, address, form) for _ in range(1 + REPEATS))
         stop(server)

@@ -1,22 +1,53 @@
-"""The site as `evenhand serve` runs it: with the libraries of the auditors' pages loaded.
+"""The site as `evenhand serve` runs it: each process loads the numerical libraries as it starts.
 
-They take over a second to import, which would otherwise fall on some visitor of each process.
+That takes over a second, which would otherwise fall on some auditor's page. Participants need none
+of them and are served meanwhile. Everyone else waits, since two threads that import one package at
+once can fail.
 """
 
 import gc
+import os
+from collections.abc import Iterable
 from importlib import import_module
+from pathlib import Path
+from threading import Thread
+from wsgiref.types import StartResponse, WSGIEnvironment
 
-from evenhand.wsgi import application
+from django.apps import apps
+from django.template.loader import get_template
 
-__all__ = ["application"]
+from evenhand import wsgi
+from studies import handover
 
-for module in (
+LOADED_AT_START = (
     "audit.classifiers.files",
     "audit.runs.candidates",
     "audit.runs.fairness.swaps",
     "audit.runs.submission",
     "explainers.backends.own",
     "explainers.explainer",
-):
-    import_module(module)
-gc.freeze()
+    "frontend.results.report",
+)
+SERVED_AT_ONCE = ("/s/", "/static/")
+
+
+def _load() -> None:
+    # Arrow's own allocator takes huge pages for each thread: slow at first, and 60 MB more.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    for module in LOADED_AT_START:
+        import_module(module)
+    templates = Path(apps.get_app_config("frontend").path, "templates")
+    for file in templates.glob("audits/**/*.html"):
+        get_template(file.relative_to(templates).as_posix())
+    gc.freeze()
+
+
+_loading = Thread(target=_load, daemon=True)
+_loading.start()
+handover.serving.set()
+
+
+def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+    if not environ["PATH_INFO"].startswith(SERVED_AT_ONCE):
+        _loading.join()
+    return wsgi.application(environ, start_response)
