@@ -1,6 +1,7 @@
 """From a file as people really save it to a stored case.
 
 `tables` reads the cells as text, `preparation` gives them meaning, and `cases` stores the result.
+`uploads` keeps a file while the auditor confirms its columns.
 """
 
 from typing import TYPE_CHECKING
@@ -10,15 +11,7 @@ from explainers.lazy import lazy_names
 if TYPE_CHECKING:
     from audit.intake.cases import store_case
     from audit.intake.tables import Table, read_table
-    from audit.intake.uploads import discard_upload, preview, save_upload
 else:
-    __getattr__ = lazy_names(
-        __name__,
-        {
-            "cases": ["store_case"],
-            "tables": ["Table", "read_table"],
-            "uploads": ["discard_upload", "preview", "save_upload"],
-        },
-    )
+    __getattr__ = lazy_names(__name__, {"cases": ["store_case"], "tables": ["Table", "read_table"]})
 
-__all__ = ["Table", "discard_upload", "preview", "read_table", "save_upload", "store_case"]
+__all__ = ["Table", "read_table", "store_case"]

@@ -36,7 +36,9 @@ def read_dates(cells: Cells, order: str | None) -> pd.Series:
     codes, distinct = pd.factorize(days[plain])
     dates[plain] = pd.to_datetime(distinct, format="mixed", errors="coerce").take(codes)
     if (unread := dates.isna().to_numpy() & ~cells.blank).any():
-        raise cells.problem(unread, "is not a date. Write dates as 2025-03-31.")
+        raise cells.problem(
+            unread, "is not a date. Write dates as 2025-03-31, or format the column as dates."
+        )
     return cells.spread(dates)
 
 

@@ -1,6 +1,6 @@
 """Types every column of the audited rows, and describes those that a model may read."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -23,6 +23,19 @@ class ModelInput:
 
     kind: ColumnKind | None = None
     categories: list[Any] | None = None
+
+
+def opened_model(
+    content: bytes | None, name: str, texts: Sequence[str] | None
+) -> tuple[Any, dict[str, ModelInput]]:
+    """A supplied model and what it reads. Without one, scikit-learn is not imported."""
+    if content is None:
+        return None, {}
+    from audit.classifiers.files import load_model
+    from audit.classifiers.inputs import model_inputs
+
+    model = load_model(content, name)
+    return model, model_inputs(model, texts)
 
 
 def type_columns(
@@ -72,7 +85,7 @@ def _column(cells: Cells, settings: AuditSettings, marks: Marks) -> Typed:
         column = read_column(cells, kind, marks)
     except InputError as error:
         # An audit of the decisions alone does not stop for a column that it can do without.
-        if declared or settings.train:
+        if declared or settings.train or settings.column(cells.name).is_for_a_number:
             raise
         doubt = notice("kind", cells.name, f"{error} Until then, it is read as a category.")
         return replace(read_column(cells, "category", marks), notices=[doubt])

@@ -4,13 +4,11 @@ A grid's columns are dictionary-encoded: each distinct value is held, and later 
 """
 
 import csv
-import math
 import pickle
 import re
 import subprocess
 import sys
 import zipfile
-from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -19,11 +17,11 @@ from io import BytesIO, TextIOWrapper
 from itertools import islice, product
 from typing import Any
 
-import charset_normalizer
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from bs4 import UnicodeDammit
 
 from audit.intake import limits, workbook_process
 from audit.intake.limits import DAMAGED_ZIP
@@ -34,11 +32,10 @@ from explainers.errors import InputError
 TEXT = pd.StringDtype("pyarrow")
 CELLS_AT_ONCE = 500_000
 SEPARATORS = ",;\t|"
-# In order of preference.
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 SAMPLE_ROWS = 100
 SAMPLE_BYTES = 5_000_000
 
+_DOCUMENT = re.compile(r"(?i)\s*(%PDF|<(\?xml|!doctype|html|table)\b)")
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
 
@@ -46,12 +43,8 @@ def read_delimited(
     content: bytes, encoding: str, expected: Collection[str]
 ) -> tuple[pd.DataFrame, str]:
     """The cells, and what separates them."""
-    encoding = encoding or _encoding(content)
     try:
-        if encoding != "utf_8":
-            content = content.decode(encoding).encode()
-        # Fixed-width exports leave NULs behind, at which pandas would cut a cell short.
-        content = content.removeprefix(BOM_UTF8).replace(b"\0", b"")
+        content = _as_utf8(content, encoding)
         samples = {mark: _first_rows(content, mark) for mark in SEPARATORS}
         separator = max(samples, key=lambda mark: _plausibility(samples[mark], expected))
         width = max(map(len, samples[separator]), default=0) or 1
@@ -70,7 +63,8 @@ def read_delimited(
         grid = _joined([_encoded(chunk) for chunk in chunks])
     except (UnicodeError, LookupError):
         raise InputError(
-            f'The file is not text in the encoding "{encoding}". Save it as CSV UTF-8.'
+            f'The file is not text in the encoding "{encoding}". Save it as CSV UTF-8, or name '
+            "its encoding (--encoding)."
         ) from None
     except pd.errors.ParserError as error:
         raise InputError(_parsing_problem(str(error))) from None
@@ -161,15 +155,17 @@ def _joined_column(parts: Sequence[pa.ChunkedArray]) -> pd.Series:
     return pd.Series(pd.arrays.ArrowExtensionArray(whole.unify_dictionaries().combine_chunks()))
 
 
-def _encoding(content: bytes) -> str:
-    fitting = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=math.inf)
-    found = min(fitting, key=lambda match: ENCODINGS.index(match.encoding), default=None)
-    if found is None or "\0" in str(found).partition("\n")[0]:
+def _as_utf8(content: bytes, encoding: str) -> bytes:
+    if encoding:
+        text = content.decode(encoding)
+    else:
+        text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    if "\0" in text[:12] or _DOCUMENT.match(text):
         raise InputError(
-            "The file is not a table that Evenhand can read. Save it as CSV UTF-8, XLSX or "
-            "Parquet, or name its encoding (--encoding)."
+            "The file is not a table that Evenhand can read. Save it as CSV UTF-8, XLSX or Parquet."
         )
-    return found.encoding
+    # Fixed-width exports leave NULs behind, at which pandas would cut a cell short.
+    return text.removeprefix("\ufeff").replace("\0", "").encode()
 
 
 def _first_rows(content: bytes, separator: str) -> list[list[str]]:

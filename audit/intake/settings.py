@@ -57,6 +57,10 @@ class ColumnSettings(Part):
         default=[], description="For a protected number: where each further band starts."
     )
 
+    @property
+    def is_for_a_number(self) -> bool:
+        return bool(self.range or self.whole or (self.direction != "any" and not self.order))
+
 
 class LinkSettings(Part):
     kind: Literal["at_most", "raises"]
@@ -92,6 +96,9 @@ class FileSettings(Part):
     date_order: Literal["day-first", "month-first"] | None = None
     blank: Texts = Field(default=[], description="Further values that stand for a blank cell.")
     not_blank: Texts = Field(default=[], description="Values such as NA that are meant as written.")
+
+    def to_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_defaults=True)
 
 
 class AuditSettings(FileSettings):
@@ -176,9 +183,6 @@ class AuditSettings(FileSettings):
         """Names that the header must hold."""
         named = (self.decision, self.score, self.truth, self.id, self.by, *self.protected)
         return [name for name in named if name]
-
-    def to_json(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude_defaults=True)
 
 
 SettingsT = TypeVar("SettingsT", bound=FileSettings)

@@ -63,8 +63,7 @@ def read_table(
         table = _typed_table(formats.read_parquet(content))
     elif content.startswith(_WORKBOOKS):
         sheets = formats.read_sheets(content, settings.sheet)
-        grid = _chosen_sheet(sheets, wanted)
-        table = replace(_table_in(grid, settings.header_row, wanted, notes), sheets=list(sheets))
+        table = _table_among(sheets, settings.header_row, wanted, notes)
     else:
         grid, separator = formats.read_delimited(content, settings.encoding, wanted)
         table = replace(_table_in(grid, settings.header_row, wanted, notes), separator=separator)
@@ -82,12 +81,25 @@ def _typed_table(cells: pd.DataFrame) -> Table:
     return Table(cells[_filled(cells).any(axis=1)], typed=True)
 
 
-def _chosen_sheet(sheets: dict[str, pd.DataFrame], wanted: set[str]) -> pd.DataFrame:
-    matches = {name: max(_matches(grid, wanted), default=0) for name, grid in sheets.items()}
-    best = [name for name in sheets if matches[name] == max(matches.values())]
-    if len(best) > 1 and matches[best[0]]:
-        raise InputError(f"The sheets {listed(best)} all hold these columns. Choose one (--sheet).")
-    return max((sheets[name] for name in best), key=lambda grid: grid.size, default=pd.DataFrame())
+def _table_among(
+    sheets: dict[str, pd.DataFrame], header_row: int | None, wanted: set[str], notes: bool
+) -> Table:
+    """The table on the sheet that has the wanted names, or else on the largest."""
+
+    def fit(name: str, names: set[str]) -> int:
+        return max(_matches(sheets[name], names), default=0)
+
+    if not sheets:
+        return Table(pd.DataFrame())
+    chosen = max(sheets, key=lambda name: (fit(name, wanted), sheets[name].size))
+    table = _table_in(sheets[chosen], header_row, wanted, notes)
+    wanted = wanted or set(map(heading, table.grid.columns))
+    alike = [name for name in sheets if fit(name, wanted) == fit(chosen, wanted) > 0]
+    if len(alike) > 1:
+        raise InputError(
+            f"The sheets {listed(alike)} all hold these columns. Choose one (--sheet)."
+        )
+    return replace(table, sheets=list(sheets))
 
 
 def _matches(grid: pd.DataFrame, wanted: set[str]) -> list[int]:
@@ -103,7 +115,7 @@ def _table_in(grid: pd.DataFrame, header_row: int | None, wanted: set[str], note
         return Table(pd.DataFrame())
     header_row = header_row or _header_row(grid, filled, wanted)
     if header_row not in grid.index or not filled.loc[header_row].any():
-        raise InputError(f"Row {header_row} is empty, so it cannot be the header.")
+        raise InputError(f"Row {header_row} is empty, so it cannot be the header (--header-row).")
     header = grid.loc[header_row]
     is_data = filled.any(axis=1) & (grid.index > header_row) & ~_repeats(grid, header_row)
     numbers = grid.index[is_data]
@@ -147,8 +159,8 @@ def _repeats(grid: pd.DataFrame, header_row: int) -> np.ndarray:
 
 
 def _holds_units(row: pd.Series) -> bool:
-    cells = [text for text in map(folded, row) if text.strip("-")]
-    return bool(cells) and all(map(_UNIT.fullmatch, cells))
+    """Or dashes, which stand for no unit, or rule off the header."""
+    return all(_UNIT.fullmatch(text) for text in map(folded, row) if text.strip("-=–— "))
 
 
 def _footer(last_rows: pd.DataFrame, notes: bool) -> list[int]:
@@ -171,7 +183,8 @@ def _check_no_overflow(filled: pd.DataFrame, named: pd.Series) -> None:
     if beyond.any():
         raise InputError(
             f"Row {beyond.idxmax()} has more cells than the header has names. Name every column, "
-            "and put quotation marks around any value that holds the separator."
+            "put quotation marks around any value that holds the separator, or say which row is "
+            "the header (--header-row)."
         )
 
 

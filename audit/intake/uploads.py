@@ -1,150 +1,104 @@
-"""Files that wait for the auditor to confirm their columns, and the preview that helps with it."""
+"""Files that wait for the auditor to confirm their columns.
 
-import re
+Whatever reads a whole file is a job, so that no page waits for it and no participant behind that
+page. A small file's is done on the spot. Either way, `Upload.state` then says how it stands.
+"""
+
+import json
 from datetime import timedelta
+from pathlib import PurePath
 from typing import Any
 
-import pandas as pd
 from django.contrib.auth.models import User
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
-from audit.files import delete_folder, load_bytes, save_bytes
+from audit import jobs
+from audit.files import delete_folder, load_bytes
 from audit.intake import limits
-from audit.intake.cells import Cells
-from audit.intake.columns import Typed, guess_kind, read_column, usual_spellings
-from audit.intake.numbers import Marks, file_marks
-from audit.intake.screening import is_id, is_name
-from audit.intake.settings import FileSettings
-from audit.intake.spelling import header_words
-from audit.intake.tables import read_table
-from audit.models import Upload
+from audit.intake.settings import AuditSettings, FileSettings
+from audit.models import Batch, Upload
 from explainers.errors import InputError
-from explainers.schema import Column
 
 KEPT_FOR = timedelta(days=7)
-_MOST_LISTED_VALUES = 50
-
-_ROLE_WORDS = {
-    "protected": r"gender|sex|race|ethnic\w*|age|disabilit\w*|religion|nationality|veteran",
-    "truth": r"truth|qualified",
-    "decision": r"decision|outcome|status|hired|selected|shortlisted|callback",
-    "score": r"(model|tool|ai|vendor|match|predicted) score|^score$|probability",
-}
+SMALL_BYTES = 1_000_000
+# A workbook or Parquet file holds about this many times the cells of a CSV file of its size.
+_PACKING = 5
+# Ahead of audits, which nobody is waiting on, and behind work for a participant.
+_PRIORITY = 5
 
 
-def save_upload(
-    *,
-    owner: User,
-    name: str,
-    content: bytes,
-    model_name: str = "",
-    model_content: bytes | None = None,
-    settings: FileSettings | None = None,
-) -> Upload:
-    """Keep a readable file and model. One that cannot be read is refused, and nothing is kept."""
-    read_table(content, name, settings)
-    if model_content is not None:
-        _model_columns(model_content, model_name)
+def save_upload(*, owner: User, file: "File[Any]", model: "File[Any] | None" = None) -> Upload:
+    limits.check_size(str(file.name), file.size)
+    if model:
+        limits.check_size(str(model.name), model.size, limits.MOST_MODEL_BYTES)
     for forgotten in Upload.objects.filter(created_at__lt=timezone.now() - KEPT_FOR):
         discard_upload(forgotten)
-    upload = Upload(owner=owner, file_name=name[:200])
-    save_bytes(f"{upload.folder}/table", content)
-    if model_content is not None:
-        upload.model_name = model_name[:200] or "model.skops"
-        save_bytes(f"{upload.folder}/model", model_content)
+    upload = Upload(owner=owner, file_name=str(file.name)[:200])
+    default_storage.save(f"{upload.folder}/table", file)
+    if model:
+        upload.model_name = str(model.name)[:200]
+        default_storage.save(f"{upload.folder}/model", model)
     upload.save()
     return upload
 
 
-def upload_contents(upload: Upload) -> tuple[bytes, bytes | None]:
-    """The table, and the model if there is one."""
-    model = load_bytes(f"{upload.folder}/model") if upload.model_name else None
-    return load_bytes(f"{upload.folder}/table"), model
-
-
 def discard_upload(upload: Upload) -> None:
+    Batch.objects.filter(upload=upload).delete()
     Upload.objects.filter(pk=upload.pk).delete()
     delete_folder(upload.folder)
 
 
-def preview(upload: Upload, settings: FileSettings | None = None) -> dict[str, Any]:
-    """Each column's kind, values and likely role, for the auditor to confirm."""
-    settings = settings or FileSettings()
-    content, model = upload_contents(upload)
-    table = read_table(content, upload.file_name, settings)
-    columns = [Cells.of(column, settings) for _, column in table.grid.items()]
-    marks = file_marks(table, columns, settings)
-    return {
-        "rows": len(table.grid),
-        "sheets": table.sheets,
-        "model_columns": [] if model is None else _model_columns(model, upload.model_name),
-        "columns": _with_single_roles([_column(cells, marks) for cells in columns]),
-        "head": table.grid.head(10).to_numpy().tolist(),
-    }
+def begin_preview(upload: Upload, settings: FileSettings) -> None:
+    """Find each column's kind, values and likely role: the result "preview"."""
+    _begin(upload, "audit.intake.upload_jobs.make_preview", settings, ("preview", "check"))
 
 
-def _model_columns(content: bytes, name: str) -> list[str]:
-    from audit.classifiers.files import load_model
-    from audit.classifiers.inputs import model_inputs
-
-    return list(model_inputs(load_model(content, name)))
+def begin_check(upload: Upload, settings: AuditSettings) -> None:
+    """Try the settings, to see their counts and warnings before starting: the result "check"."""
+    _begin(upload, "audit.intake.upload_jobs.make_check", settings, ("check",))
 
 
-def _column(cells: Cells, marks: Marks) -> dict[str, Any]:
-    kind, problem = guess_kind(cells), ""
+def begin_audit(upload: Upload, settings: AuditSettings) -> None:
+    """Make a case of the upload, and start its `run`."""
+    _begin(upload, "audit.runs.submission.audit_upload", settings, ())
+
+
+def result_of(upload: Upload, name: str) -> dict[str, Any] | None:
     try:
-        column = read_column(cells, kind, marks)
-    except InputError as error:
-        column, problem = read_column(cells, "category", marks), str(error)
-    distinct = column.values.nunique()
-    values = _values(cells) if distinct <= _MOST_LISTED_VALUES else []
-    return {
-        "name": cells.name,
-        "kind": kind,
-        "label": Column(cells.name, "category").label,
-        "blanks": int(cells.counts[cells.blank].sum()),
-        "distinct": distinct,
-        "examples": [value[:200] for value in cells.values[~cells.blank].head(3)],
-        "values": values,
-        "role": _role(cells.name, column, distinct),
-        "problem": problem,
-    }
+        return json.loads(load_bytes(f"{upload.folder}/{name}.json"))
+    except FileNotFoundError:
+        return None
 
 
-def _values(cells: Cells) -> list[dict[str, Any]]:
-    counts = pd.Series(cells.counts).groupby(usual_spellings(cells)).sum()
-    counts = counts.sort_values(ascending=False, kind="stable")
-    return [{"value": value, "count": int(count)} for value, count in counts.items()]
+def _begin(upload: Upload, kind: str, settings: FileSettings, outdated: tuple[str, ...]) -> None:
+    if upload.state == "working":
+        raise InputError("The file is still being worked on. Wait until that has ended.")
+    if upload.state == "started":
+        raise InputError(f"The file is already audited, by run {upload.run_id}.")
+    for name in outdated:
+        default_storage.delete(f"{upload.folder}/{name}.json")
+    payload = {"upload_id": upload.pk, "settings": settings.to_json()}
+    label, this = f"Reading {upload.file_name}"[:200], Upload.objects.filter(pk=upload.pk)
+    Batch.objects.filter(upload=upload).delete()
+    if _is_small(upload):
+        try:
+            import_string(kind)(**payload)
+        except InputError as error:
+            failed = Batch.objects.create(label=label, state=Batch.State.FAILED, error=str(error))
+            this.update(batch=failed)
+    else:
+        with transaction.atomic():
+            this.update(batch=jobs.start(label, [jobs.Work(kind, payload, priority=_PRIORITY)]))
+    upload.refresh_from_db()
 
 
-def _role(name: str, column: Typed, distinct: int) -> str:
-    if column.kind == "text":
-        return "text"
-    if is_name(name):
-        return "ignore"
-    if column.kind != "date" and is_id(name, column):
-        return "id" if distinct > len(column.values) / 2 else "ignore"
-    suits = {
-        "protected": column.kind == "number" or distinct <= limits.MOST_GROUPS,
-        "truth": distinct <= 2,
-        "decision": distinct <= _MOST_LISTED_VALUES and "marital" not in name.lower(),
-        "score": column.kind == "number",
-    }
-    for role, words in _ROLE_WORDS.items():
-        if suits[role] and re.search(rf"\b({words})\b", header_words(name)):
-            return role
-    return "feature"
-
-
-def _with_single_roles(columns: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """There is one id, the first, and one decision, truth and score, the last."""
-    for role, others in (
-        ("id", "ignore"),
-        ("decision", "feature"),
-        ("truth", "feature"),
-        ("score", "feature"),
-    ):
-        holders = [column for column in columns if column["role"] == role]
-        for column in holders[1:] if role == "id" else holders[:-1]:
-            column["role"] = others
-    return columns
+def _is_small(upload: Upload) -> bool:
+    is_text = PurePath(upload.file_name).suffix.lower() in (".csv", ".tsv", ".txt")
+    size = default_storage.size(f"{upload.folder}/table") * (1 if is_text else _PACKING)
+    if upload.model_name:
+        size += default_storage.size(f"{upload.folder}/model")
+    return size <= SMALL_BYTES

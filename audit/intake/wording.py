@@ -26,6 +26,12 @@ def without_options(message: str) -> str:
     return re.sub(r" \(--[a-z][^()]*\)", "", message)
 
 
+def first_sentence(message: str) -> str:
+    """A point between quotation marks is part of a name, and ends nothing."""
+    found = re.match(r'("[^"]*"|[^"])*?\.(?= )', message)
+    return found[0] if found else message
+
+
 def quoted(value: object) -> str:
     text = str(value)
     return f'"{text[:60]}…"' if len(text) > 60 else f'"{text}"'

@@ -3,6 +3,8 @@ import uuid
 from django.conf import settings
 from django.db import models
 
+from audit.models.jobs import Batch
+
 
 class Upload(models.Model):
     """A file, and perhaps a model, waiting for the auditor to confirm its columns."""
@@ -11,6 +13,12 @@ class Upload(models.Model):
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="uploads")
     file_name = models.CharField(max_length=200)
     model_name = models.CharField(max_length=200, blank=True)
+    batch = models.OneToOneField(
+        Batch, models.SET_NULL, null=True, blank=True, help_text="The latest work on the file."
+    )
+    run = models.OneToOneField(
+        "Run", models.CASCADE, null=True, blank=True, help_text="With one, the files are gone."
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
@@ -19,6 +27,19 @@ class Upload(models.Model):
     @property
     def folder(self) -> str:
         return f"uploads/{self.key}"
+
+    @property
+    def state(self) -> str:
+        """working, failed, ready or started."""
+        if self.run_id:
+            return "started"
+        if self.batch and self.batch.state == Batch.State.RUNNING:
+            return "working"
+        return "failed" if self.error else "ready"
+
+    @property
+    def error(self) -> str:
+        return self.batch.error if self.batch else ""
 
 
 class Case(models.Model):

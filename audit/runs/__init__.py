@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from audit.runs.candidates import candidate_rows, candidate_values, search_candidates
     from audit.runs.data import RunData, open_run
     from audit.runs.lifecycle import delete_case, start_run
-    from audit.runs.submission import audit_file, audit_upload
+    from audit.runs.submission import audit_file
 else:
     __getattr__ = lazy_names(
         __name__,
@@ -16,14 +16,13 @@ else:
             "candidates": ["candidate_rows", "candidate_values", "search_candidates"],
             "data": ["RunData", "open_run"],
             "lifecycle": ["delete_case", "start_run"],
-            "submission": ["audit_file", "audit_upload"],
+            "submission": ["audit_file"],
         },
     )
 
 __all__ = [
     "RunData",
     "audit_file",
-    "audit_upload",
     "candidate_rows",
     "candidate_values",
     "delete_case",

@@ -1,13 +1,16 @@
 """From a file to a started run. A mistake in the file, model or settings stores nothing."""
 
+from typing import Any
+
 from django.contrib.auth.models import User
 
 from audit.files import sha256
+from audit.intake import upload_jobs
 from audit.intake.cases import save_case
+from audit.intake.features import opened_model
 from audit.intake.preparation import Prepared, prepare
 from audit.intake.settings import AuditSettings, parse_settings
-from audit.intake.tables import read_table
-from audit.intake.uploads import discard_upload, upload_contents
+from audit.intake.tables import Table, read_table
 from audit.models import Classifier, Run, Upload
 from audit.runs.lifecycle import delete_case, start_run
 from explainers.errors import InputError
@@ -24,19 +27,35 @@ def audit_file(
     """`model_content` is the skops file that `settings.model` names."""
     if bool(settings.model) != (model_content is not None):
         raise InputError("A supplied model needs both its file and its name.")
-    model, inputs = None, {}
-    if model_content is not None:
-        from audit.classifiers.files import load_model
-        from audit.classifiers.inputs import model_inputs
+    table = read_table(content, name, settings, expected=settings.key_columns)
+    return _audit_table(table, name, sha256(content), settings, model_content, owner)
 
-        model = load_model(model_content, str(settings.model))
-        inputs = model_inputs(model, settings.text)
-    prepared = prepare(
-        read_table(content, name, settings, expected=settings.key_columns), settings, inputs
-    )
+
+def audit_upload(upload_id: int, settings: dict[str, Any]) -> None:
+    """A job. After a mistake the upload stays, so the auditor need only correct the settings."""
+    with upload_jobs.waiting_upload(upload_id) as upload:
+        chosen = parse_settings(settings)
+        table, data_hash = upload_jobs.table_of(upload, chosen, chosen.key_columns)
+        model_content = upload_jobs.model_of(upload)
+        run = _audit_table(table, upload.file_name, data_hash, chosen, model_content, upload.owner)
+        if not Upload.objects.filter(pk=upload_id, run=None).update(run=run):
+            # Meanwhile it was discarded, or started by a second press of the button.
+            delete_case(run.case)
+
+
+def _audit_table(
+    table: Table,
+    name: str,
+    data_hash: str,
+    settings: AuditSettings,
+    model_content: bytes | None,
+    owner: User | None,
+) -> Run:
+    model, inputs = opened_model(model_content, str(settings.model), settings.text)
+    prepared = prepare(table, settings, inputs)
     if settings.train:
         _check_trainable(prepared)
-    case = save_case(prepared, owner=owner, data_hash=sha256(content), file_name=name)
+    case = save_case(prepared, owner=owner, data_hash=data_hash, file_name=name)
     try:
         classifier = None
         if model is not None:
@@ -54,20 +73,6 @@ def audit_file(
     except BaseException:
         delete_case(case)
         raise
-
-
-def audit_upload(*, upload: Upload, settings: AuditSettings) -> Run:
-    """After a mistake the upload stays, so that the auditor need only correct the settings."""
-    content, model_content = upload_contents(upload)
-    run = audit_file(
-        name=upload.file_name,
-        content=content,
-        settings=parse_settings(settings.to_json(), model=upload.model_name),
-        model_content=model_content,
-        owner=upload.owner,
-    )
-    discard_upload(upload)
-    return run
 
 
 def _check_trainable(prepared: Prepared) -> None:

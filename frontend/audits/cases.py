@@ -25,7 +25,7 @@ def index(request: HttpRequest) -> HttpResponse:
     cases = access.cases_visible_to(request.user).prefetch_related(Prefetch("runs", LISTED_RUNS))
     context = {
         "page": Paginator(cases, CASES_A_PAGE).get_page(request.GET.get("page")),
-        "uploads": access.uploads_visible_to(request.user).order_by("-pk"),
+        "uploads": access.uploads_visible_to(request.user).filter(run=None).order_by("-pk"),
     }
     return render(request, "audits/index.html", context)
 

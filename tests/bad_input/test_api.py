@@ -3,6 +3,7 @@
 import pytest
 import schemathesis
 from django.core import signals
+from django.core.files.base import ContentFile
 from django.core.wsgi import get_wsgi_application
 from django.db import close_old_connections
 from drf_spectacular.generators import SchemaGenerator
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 from rest_framework.authtoken.models import Token
 from schemathesis import GenerationMode, checks
 
-from audit import intake
+from audit.intake.uploads import save_upload
 from tests.audit.saved_run import saved_run
 from tests.bad_input import files
 from tests.studies.factories import make_study
@@ -32,7 +33,7 @@ def application(db):
 
 def test_no_request_crashes_and_every_answer_matches_the_schema(application, administrator):
     run, study = saved_run(administrator), make_study(administrator)
-    upload = intake.save_upload(owner=administrator, name="people.csv", content=files.csv())
+    upload = save_upload(owner=administrator, file=ContentFile(files.csv(), "people.csv"))
     real = {"id": run.pk, "run_id": run.pk, "slug": study.slug, "key": str(upload.key)}
     headers = {"Authorization": f"Token {Token.objects.create(user=administrator).key}"}
     schema = schemathesis.openapi.from_dict(SchemaGenerator().get_schema(public=True))

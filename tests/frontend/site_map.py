@@ -11,12 +11,14 @@ from django.apps import apps
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.contrib.contenttypes.models import ContentType
+from django.core.files.base import ContentFile
 from django.db import connection, transaction
 from django.urls import get_resolver
 from django.utils import timezone
 from rest_framework.authtoken.models import Token
 
-from audit import intake, jobs, reviews
+from audit import jobs, reviews
+from audit.intake.uploads import save_upload
 from audit.models import FindingDecision, Note
 from audit.runs.scorecard.similarity import start_variation
 from studies.models import Recruitment, Submission
@@ -89,7 +91,7 @@ class World:
     def _add_to_the_case(self, name, colleague):
         self.run.case.members.add(colleague)
         content = applicants(40).to_csv(index=False).encode()
-        self.upload = intake.save_upload(owner=self.auditor, name=f"{SECRET}.csv", content=content)
+        self.upload = save_upload(owner=self.auditor, file=ContentFile(content, f"{SECRET}.csv"))
         reviews.add_note(run=self.run, author=self.auditor, text=f"{SECRET} note")
         FindingDecision.objects.create(review=reviews.review_of(self.run), finding=name)
         for case in (self.run.case, _another(self.run.case)):

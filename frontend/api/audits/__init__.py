@@ -5,9 +5,10 @@ from rest_framework.routers import SimpleRouter
 
 from frontend.api.audits.base import ID
 from frontend.api.audits.candidates import CandidateViewSet
-from frontend.api.audits.cases import CaseViewSet, UploadViewSet
+from frontend.api.audits.cases import CaseViewSet
 from frontend.api.audits.reviews import ReviewViewSet
 from frontend.api.audits.runs import RunViewSet
+from frontend.api.audits.uploads import UploadViewSet
 
 router = SimpleRouter()
 router.register("uploads", UploadViewSet, "upload")

@@ -13,10 +13,7 @@ from rest_framework.serializers import Serializer
 from rest_framework.viewsets import GenericViewSet
 
 from audit import access
-from audit.intake import limits
-from audit.intake.settings import read_schema_file
 from audit.models import Run
-from frontend.api.audits.serializers import FilesSerializer
 
 ID = "[0-9]{1,18}"
 
@@ -70,19 +67,3 @@ def validated(shape: type[Serializer[Any]], data: Any) -> dict[str, Any]:
     serializer = shape(data=data)
     serializer.is_valid(raise_exception=True)
     return dict(serializer.validated_data)
-
-
-def posted_files(request: Request) -> dict[str, Any]:
-    """The table, the model if there is one, and the settings as they were written."""
-    posted = validated(FilesSerializer, request.data)
-    file, model = posted["file"], posted.get("model")
-    limits.check_size(file.name, file.size)
-    if model:
-        limits.check_size(model.name, model.size, limits.MOST_MODEL_BYTES)
-    return {
-        "name": file.name,
-        "content": file.read(),
-        "model_name": model.name if model else "",
-        "model_content": model.read() if model else None,
-        "settings": read_schema_file(posted["settings"]).data,
-    }

@@ -12,18 +12,26 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from audit import access, jobs, runs
-from audit.intake.settings import parse_settings
-from audit.models import Run
+from audit import access, jobs
+from audit.intake import uploads
+from audit.intake.settings import parse_settings, read_schema_file
+from audit.models import Run, Upload
 from audit.runs import sections
 from audit.runs.explanations import as_jsonl
 from audit.runs.fairness import results as fairness_results
-from frontend.api.audits.base import AuditViewSet, posted_files, validated
-from frontend.api.audits.serializers import FilesSerializer, RunFilterSerializer, RunSerializer
+from explainers.errors import InputError
+from frontend.api.audits.base import AuditViewSet, validated
+from frontend.api.audits.serializers import (
+    FilesSerializer,
+    RunFilterSerializer,
+    RunSerializer,
+    UploadDetailSerializer,
+)
 from frontend.attachments import attachment
 
 LIST_OF_TEXT = {"type": "array", "items": {"type": "string"}}
 LIST_OF_OBJECTS = {"type": "array", "items": {"type": "object"}}
+STARTED = {201: RunSerializer, 202: UploadDetailSerializer}
 
 
 def with_progress(queryset: QuerySet[Run]) -> QuerySet[Run]:
@@ -33,6 +41,16 @@ def with_progress(queryset: QuerySet[Run]) -> QuerySet[Run]:
 
 def run_response(run: Run, status: int = 200) -> Response:
     return Response(RunSerializer(with_progress(Run.objects.all()).get(pk=run.pk)).data, status)
+
+
+def upload_response(upload: Upload, status: int = 200) -> Response:
+    """How the work that was just begun on an upload stands."""
+    if upload.error:
+        raise InputError(upload.error)
+    if upload.run:
+        return run_response(upload.run, 201)
+    status = 202 if upload.state == "working" else status
+    return Response(UploadDetailSerializer(upload).data, status)
 
 
 @extend_schema_view(list=extend_schema(parameters=[RunFilterSerializer]))
@@ -48,12 +66,19 @@ class RunViewSet(ListModelMixin, RetrieveModelMixin, AuditViewSet):
         lookups = {"case": "case", "state": "batch__state"}
         return visible.filter(**{lookups[name]: value for name, value in wanted.items()})
 
-    @extend_schema(request=FilesSerializer, responses={201: RunSerializer})
+    @extend_schema(request=FilesSerializer, responses=STARTED)
     def create(self, request: Request) -> Response:
-        """Audit a file, as `evenhand audit` does. A mistake gives 400 and stores nothing."""
-        files = posted_files(request)
-        settings = parse_settings(files.pop("settings"), model=files.pop("model_name"))
-        return run_response(runs.audit_file(**files, settings=settings, owner=self.user), 201)
+        """Audit a file, as `evenhand audit` does. A large one gives 202, and an upload to poll."""
+        posted = validated(FilesSerializer, request.data)
+        schema, model = read_schema_file(posted.pop("settings")), posted.get("model")
+        settings = parse_settings(
+            schema.data, model=model.name if model else "", lines=schema.lines
+        )
+        upload = uploads.save_upload(**posted, owner=self.user)
+        uploads.begin_audit(upload, settings)
+        if upload.error:
+            uploads.discard_upload(upload)
+        return upload_response(upload)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])

@@ -5,6 +5,7 @@ from typing import Any, get_args
 from rest_framework import serializers
 
 from audit.intake.settings import Family
+from audit.intake.uploads import result_of
 from audit.models import Case, Classifier, FindingDecision, Note, Review, Run, Upload
 
 
@@ -41,9 +42,28 @@ class RunSerializer(serializers.ModelSerializer[Run]):
 
 
 class UploadSerializer(serializers.ModelSerializer[Upload]):
+    state = serializers.CharField(read_only=True, help_text="working, failed, ready or started.")
+    error = serializers.CharField(read_only=True)
+
     class Meta:
         model = Upload
-        fields = ["id", "file_name", "model_name", "created_at"]
+        fields = ["id", "file_name", "model_name", "created_at", "state", "error", "run"]
+
+
+class UploadDetailSerializer(UploadSerializer):
+    preview = serializers.SerializerMethodField()
+    check = serializers.SerializerMethodField()
+
+    class Meta(UploadSerializer.Meta):
+        fields = [*UploadSerializer.Meta.fields, "preview", "check"]
+
+    def get_preview(self, upload: Upload) -> dict[str, Any] | None:
+        """Each column's kind, values and likely role."""
+        return result_of(upload, "preview")
+
+    def get_check(self, upload: Upload) -> dict[str, Any] | None:
+        """The counts and warnings of the settings that were last checked."""
+        return result_of(upload, "check")
 
 
 class FilesSerializer(Plain):

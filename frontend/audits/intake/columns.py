@@ -57,13 +57,18 @@ class ColumnsForm(StepForm):
         if not self._names("protected"):
             self.add_error(None, "Mark at least one column as a protected attribute.")
         for at, column in self._with(*STATUS_ROLES):
-            if not column.get("values"):
+            if not column["values"]:
                 self.add_error(
                     f"role-{at}",
                     f"“{column['name']}” has {column['distinct']:,} different values, so it does "
                     "not hold statuses. If they are scores, choose “A tool's score”.",
                 )
         return self.cleaned_data
+
+    def corrections(self) -> Json:
+        """The answers that differ from the guesses, whether or not they make a whole audit."""
+        given = {name: self.data.get(name, field.initial) for name, field in self.fields.items()}
+        return {name: said for name, said in given.items() if said != self.fields[name].initial}
 
     def settings(self) -> Json:
         described = {

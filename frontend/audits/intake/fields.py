@@ -6,16 +6,15 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from audit.models import Upload
 from frontend.audits.intake.drafts import Draft, Json
 
 
 class StepForm(forms.Form):
     step: str
 
-    def __init__(self, upload: Upload, draft: Draft, data: QueryDict | None) -> None:
+    def __init__(self, draft: Draft, data: QueryDict | None) -> None:
         super().__init__(data, initial=draft.answers.get(self.step))
-        self.upload, self.draft = upload, draft
+        self.upload, self.draft = draft.upload, draft
         self.build()
 
     def build(self) -> None:
@@ -46,7 +45,8 @@ class LinesField(forms.Field):
         return "\n".join(value) if isinstance(value, list) else value
 
     def to_python(self, value: Any) -> list[str]:
-        return [line.strip() for line in (value or "").splitlines() if line.strip()]
+        lines = (value or "").replace("\0", "").splitlines()
+        return [line.strip() for line in lines if line.strip()]
 
 
 class NumbersField(forms.Field):

@@ -27,8 +27,8 @@ class ReadingForm(forms.Form):
     """For the rare file that can be read in two ways."""
 
     sheet = forms.CharField(label="Sheet", required=False)
-    header_row = forms.IntegerField(label="Header row", required=False, min_value=1)
-    encoding = forms.CharField(label="Encoding", required=False)
+    header_row = forms.IntegerField(label="Header row", required=False, min_value=1, max_value=1000)
+    encoding = forms.CharField(label="Encoding, such as cp1250", required=False)
     decimal = forms.ChoiceField(
         label="Decimal mark", required=False, choices=[AUTOMATIC, (".", "1.5"), (",", "1,5")]
     )

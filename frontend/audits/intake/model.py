@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 
+from audit.intake.wording import IN_DOUBT, KEPT_OUT, Notice
 from frontend.audits.forms import NO_MODEL, STAND_INS, ModelOptions
 from frontend.audits.intake.drafts import Json
 from frontend.audits.intake.fields import LinesField, NumbersField, StepForm
@@ -14,7 +15,8 @@ RULES = {"at_most": "stays at most", "raises": "going up one step raises"}
 LINKS = 3
 # A number with this few values may be a code, such as 1 for women.
 MOST_CODES = 12
-KEPT_OUT = ("leak", "id", "name")
+TIMINGS = {"keep": "Known before: train on it", "out": "Filled in afterwards: keep it out"}
+USES = {"keep": "Train on it", "out": "Keep it out"}
 
 
 class ModelForm(StepForm, ModelOptions):
@@ -52,17 +54,32 @@ class ModelForm(StepForm, ModelOptions):
             (c["name"], c["label"] or c["name"]) for c in self.columns if c["kind"] != "text"
         ]
         self.links = [self._link(n, [("", "—"), *linkable]) for n in range(LINKS)]
-        self.keeps = [] if self.upload.model_name else self._keeps()
+        self._ask_about_suspects()
 
-    def _keeps(self) -> list[forms.BoundField]:
-        suspects = {each["column"] for each in self.draft.warnings if each["kind"] in KEPT_OUT}
+    def _ask_about_suspects(self) -> None:
+        """A warning about a column that could be trained on becomes a question."""
+        features = {column["name"]: column for column in self.columns}
+        self.questions, self.notices = list[Json](), list[Notice]()
+        for warning in self.draft.check["warnings"]:
+            if warning["kind"] in (*KEPT_OUT, *IN_DOUBT) and warning["column"] in features:
+                self.questions.append(self._question(features[warning["column"]], warning))
+            else:
+                self.notices.append(warning)
+
+    def _question(self, column: Json, warning: Notice) -> Json:
+        field = forms.ChoiceField(
+            label=column["name"],
+            choices=USES if warning["kind"] in ("id", "name") else TIMINGS,
+            initial="out" if warning["kind"] in KEPT_OUT else "keep",
+            widget=forms.RadioSelect,
+        )
+        return {"warning": warning, "field": self.add(f"use-{column['at']}", field)}
+
+    def _overruled(self, kinds: tuple[str, ...], answer: str) -> list[str]:
         return [
-            self.add(
-                f"keep-{column['at']}",
-                forms.BooleanField(label=f"Keep “{column['name']}” for training", required=False),
-            )
-            for column in self.columns
-            if column["name"] in suspects
+            each["warning"]["column"]
+            for each in self.questions
+            if each["warning"]["kind"] in kinds and self.cleaned_data[each["field"].name] == answer
         ]
 
     def _fields(self, column: Json) -> list[forms.BoundField]:
@@ -105,14 +122,14 @@ class ModelForm(StepForm, ModelOptions):
         ]
         return {
             **self.model_settings(),
-            "model": self.upload.model_name or None,
             "model_favourable": answers.get("model_favourable") or None,
             "name": answers["name"],
             "source": answers["source"],
             "fixed": [
                 c["name"] for c in self.columns if answers.get(f"change-{c['at']}") == "fixed"
             ],
-            "keep": [c["name"] for c in self.columns if self.said(c, "keep")],
+            "keep": self._overruled(KEPT_OUT, "keep"),
+            "ignore": self.draft.settings["columns"]["ignore"] + self._overruled(IN_DOUBT, "out"),
             "columns": {column["name"]: self._described(column) for column in self.columns},
             "links": [link for link in links if "column" in link],
         }

@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 
+from audit.files import sha256
 from audit.intake.spelling import meaning
 from frontend.audits.intake.drafts import Json
 from frontend.audits.intake.fields import NumbersField, StepForm
@@ -41,11 +42,11 @@ class OutcomesForm(StepForm):
         self.groups = [self._group(column) for column in self.draft.columns("protected")]
 
     def _statuses(self, column: Json) -> list[Json]:
-        statuses = [
-            status
-            | {"field": self._radios(f"status-{column['at']}-{n}", status["value"], OUTCOMES)}
-            for n, status in enumerate(column["values"])
-        ]
+        statuses = []
+        for status in column["values"]:
+            # Named by the value, so that an answer outlasts another reading of the file.
+            name = f"status-{column['at']}-{sha256(status['value'].encode())[:12]}"
+            statuses.append(status | {"field": self._radios(name, status["value"], OUTCOMES)})
         if column["blanks"]:
             field = self._radios("blank_decisions", "Blank", BLANKS)
             statuses.append({"value": None, "count": column["blanks"], "field": field})

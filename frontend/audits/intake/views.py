@@ -1,13 +1,16 @@
+"""The four steps. Each saves its answers, hands the file's work over, and leads to the next."""
+
+from collections.abc import Callable
+from functools import wraps
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from audit import intake, runs
 from audit.access import require_auditor, uploads_visible_to
-from audit.intake import limits
-from audit.intake.settings import parse_file_settings, parse_settings
+from audit.intake import limits, uploads
+from audit.intake.settings import AuditSettings, FileSettings, parse_file_settings, parse_settings
 from audit.intake.wording import without_options
 from audit.models import Upload
 from explainers.errors import InputError
@@ -18,135 +21,110 @@ from frontend.audits.intake.fields import StepForm
 from frontend.audits.intake.file import ReadingForm, UploadForm
 from frontend.audits.intake.model import ModelForm
 from frontend.audits.intake.outcomes import OutcomesForm
-from frontend.audits.pages import posted, private
+from frontend.audits.pages import View, posted, private
+
+# A file that is refused with one of these remedies is kept, since the next step offers them.
+READING_REMEDIES = ("(--sheet)", "(--header-row)", "(--encoding)")
 
 
 @private
 def upload_file(request: HttpRequest) -> HttpResponse:
     require_auditor(request.user)
     form = UploadForm(posted(request), request.FILES or None)
-    reading = ReadingForm(posted(request))
-    if form.is_valid() and reading.is_valid():
+    if form.is_valid():
         try:
-            return redirect("audits:columns", _saved(request, form, reading.reading()).key)
+            return redirect("audits:columns", _previewed(request, form).key)
         except InputError as error:
             form.add_error(None, without_options(str(error)))
-    context = {"form": form, "reading": reading, "step": "file", "limits": limits}
+    context = {"form": form, "step": "file", "limits": limits}
     return render(request, "audits/intake/file.html", context)
 
 
-@private
-def columns(request: HttpRequest, key: UUID) -> HttpResponse:
-    upload = _own_upload(request, key)
-    draft = Draft.load(upload)
-    rereading = "read" in request.POST
+def step_view(view: Callable[[HttpRequest, Draft], HttpResponse]) -> View:
+    """Calls `view(request, draft)`, unless the upload is being worked on or has become a run."""
+
+    @private
+    @wraps(view)
+    def with_draft(request: HttpRequest, key: UUID) -> HttpResponse:
+        upload = _own_upload(request, key)
+        if upload.run_id:
+            return redirect("audits:progress", upload.run_id)
+        if upload.state == "working":
+            return render(request, "audits/intake/waiting.html", {"upload": upload})
+        return view(request, Draft.load(upload))
+
+    return with_draft
+
+
+@step_view
+def columns(request: HttpRequest, draft: Draft) -> HttpResponse:
+    upload, rereading = draft.upload, "read" in request.POST
     reading = ReadingForm(request.POST if rereading else None, initial=draft.reading)
-    problem = ""
-    try:
-        if reading.is_valid():
-            _read(upload, draft, reading.reading())
-            return redirect("audits:columns", key)
-        if not draft.preview:
-            _read(upload, draft, draft.reading)
-    except InputError as error:
-        problem = without_options(str(error))
-    context = {"upload": upload, "step": "columns", "reading": reading, "problem": problem}
-    if not draft.preview:
-        return render(request, "audits/intake/columns.html", context)
-    form = ColumnsForm(upload, draft, None if rereading else posted(request))
-    if form.is_valid():
-        draft.settings.clear()
-        _remember(form)
-        return redirect("audits:outcomes", key)
-    return _render(request, form, context)
+    form = ColumnsForm(draft, posted(request)) if draft.preview else None
+    if reading.is_valid():
+        draft.read_again(reading.reading(), form.corrections() if form else None)
+    if reading.is_valid() or not (draft.preview or upload.error):
+        uploads.begin_preview(upload, parse_file_settings(draft.reading))
+        return redirect("audits:columns", upload.key)
+    if form and not rereading and form.is_valid():
+        draft.remember(form.step, form.cleaned_data, form.settings())
+        return redirect("audits:outcomes", upload.key)
+    return _render(request, draft, "columns", {"form": form, "reading": reading})
 
 
-@private
-def outcomes(request: HttpRequest, key: UUID) -> HttpResponse:
-    upload = _own_upload(request, key)
-    draft = Draft.load(upload)
+@step_view
+def outcomes(request: HttpRequest, draft: Draft) -> HttpResponse:
     if "columns" not in draft.settings:
-        return redirect("audits:columns", key)
-    form = OutcomesForm(upload, draft, posted(request))
-    if form.is_valid():
-        from frontend.audits.intake.checks import warnings_about
-
-        # A column that was kept on an earlier visit to the last step is warned of again.
-        draft.settings.pop("model", None)
-        _remember(form)
-        draft.warnings = warnings_about(upload, draft.audit_settings())
-        draft.save(upload)
-        return redirect("audits:start", key)
-    return _render(request, form, {})
+        return redirect("audits:columns", draft.upload.key)
+    return _submit(request, OutcomesForm(draft, posted(request)), uploads.begin_check)
 
 
-@private
-def start(request: HttpRequest, key: UUID) -> HttpResponse:
-    upload = _own_upload(request, key)
-    draft = Draft.load(upload)
-    if "outcomes" not in draft.settings:
-        return redirect("audits:outcomes", key)
-    form = ModelForm(upload, draft, posted(request))
-    if form.is_valid():
-        _remember(form)
-        try:
-            run = runs.audit_upload(upload=upload, settings=parse_settings(draft.audit_settings()))
-        except InputError as error:
-            form.add_error(None, without_options(str(error)))
-        else:
-            return redirect("audits:progress", run.pk)
-    return _render(request, form, {})
+@step_view
+def start(request: HttpRequest, draft: Draft) -> HttpResponse:
+    if "outcomes" not in draft.settings or not draft.check:
+        return redirect("audits:outcomes", draft.upload.key)
+    return _submit(request, ModelForm(draft, posted(request)), uploads.begin_audit)
 
 
 @private
 @require_POST
 def discard(request: HttpRequest, key: UUID) -> HttpResponse:
-    intake.discard_upload(_own_upload(request, key))
-    return redirect("audits:index")
+    uploads.discard_upload(_own_upload(request, key))
+    return redirect("audits:upload" if "another" in request.POST else "audits:index")
 
 
 def _own_upload(request: HttpRequest, key: UUID) -> Upload:
-    upload = get_object_or_404(uploads_visible_to(request.user), key=key)
+    upload = get_object_or_404(uploads_visible_to(request.user).select_related("batch"), key=key)
     require_auditor(request.user)
     return upload
 
 
-def _saved(request: HttpRequest, form: UploadForm, reading: Json) -> Upload:
-    table, model = form.cleaned_data["file"], form.cleaned_data["model"]
-    limits.check_size(table.name, table.size)
-    if model:
-        limits.check_size(model.name, model.size, limits.MOST_MODEL_BYTES)
-    upload = intake.save_upload(
-        owner=signed_in(request),
-        name=table.name,
-        content=table.read(),
-        model_name=model.name if model else "",
-        model_content=model.read() if model else None,
-        settings=parse_file_settings(reading),
-    )
-    Draft(reading=reading).save(upload)
+def _previewed(request: HttpRequest, form: UploadForm) -> Upload:
+    upload = uploads.save_upload(owner=signed_in(request), **form.cleaned_data)
+    uploads.begin_preview(upload, FileSettings())
+    if (error := upload.error) and not any(remedy in error for remedy in READING_REMEDIES):
+        uploads.discard_upload(upload)
+        raise InputError(error)
     return upload
 
 
-def _read(upload: Upload, draft: Draft, reading: Json) -> None:
-    """Preview the file. Answers stand as long as they are about the same columns."""
-    before = [column["name"] for column in draft.preview.get("columns", ())]
-    draft.preview = intake.preview(upload, parse_file_settings(reading))
-    draft.reading = reading
-    draft.settings.clear()
-    if before != [column["name"] for column in draft.preview["columns"]]:
-        draft.answers.clear()
-    # These go by a status's place in its column, which another reading can move.
-    draft.answers.pop("outcomes", None)
-    draft.save(upload)
+def _submit(
+    request: HttpRequest, form: StepForm, begin: Callable[[Upload, AuditSettings], None]
+) -> HttpResponse:
+    """Both steps lead to the last page, which waits, goes on to the run, or goes back."""
+    draft = form.draft
+    if form.is_valid():
+        draft.remember(form.step, form.cleaned_data, form.settings())
+        try:
+            settings = parse_settings(draft.audit_settings(), model=draft.upload.model_name)
+            begin(draft.upload, settings)
+        except InputError as error:
+            form.add_error(None, without_options(str(error)))
+        else:
+            return redirect("audits:start", draft.upload.key)
+    return _render(request, draft, form.step, {"form": form})
 
 
-def _remember(form: StepForm) -> None:
-    form.draft.answers[form.step] = form.cleaned_data
-    form.draft.settings[form.step] = form.settings()
-    form.draft.save(form.upload)
-
-
-def _render(request: HttpRequest, form: StepForm, context: Json) -> HttpResponse:
-    shared = {"form": form, "upload": form.upload, "step": form.step, "preview": form.draft.preview}
-    return render(request, f"audits/intake/{form.step}.html", shared | context)
+def _render(request: HttpRequest, draft: Draft, step: str, context: Json) -> HttpResponse:
+    shared = {"upload": draft.upload, "step": step, "preview": draft.preview, "check": draft.check}
+    return render(request, f"audits/intake/{step}.html", shared | context)

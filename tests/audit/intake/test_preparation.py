@@ -74,6 +74,8 @@ def test_a_word_among_numbers_stops_training_but_not_an_audit_of_the_decisions()
     years = {"years": [*map(str, range(20)), "ten"]}
     with pytest.raises(InputError, match='Row 22, column "years": "ten" is not a number'):
         prepared(years, train="forest")
+    with pytest.raises(InputError, match='Row 22, column "years"'):
+        prepared(years, columns={"years": {"direction": "up"}})
     assert warned(prepared(years), "kind") == ["years"]
     assert prepared(years, blank="ten").frame["years"].isna().sum() == 1
 

@@ -46,6 +46,7 @@ SAVED = {
     "spaced header": CLEAN.replace("id,name,", " id , name ,").encode(),
     "pasted together": CLEAN.replace("008", "id,name,hired\n008").encode(),
     "units": CLEAN.replace("hired\n", "hired\n,-,(yes/no)\n").encode(),
+    "ruled": CLEAN.replace("hired\n", "hired\n--,----,-----\n").encode(),
     "fixed width": CLEAN.replace("008", "008\0\0").encode(),
     "total": f"{CLEAN}Total,,1\n".encode(),
     "workbook": workbook(Notes=[["Read me"]], People=[["Applicants"], [], *ROWS]),
@@ -90,6 +91,12 @@ def test_two_fitting_sheets_need_a_choice():
     assert len(read_table(content, settings=FileSettings(sheet="Autumn")).cells) == 1
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("text", ["€5", "Straße", "é", "½ – ’"])
+def test_a_lone_special_character_is_never_garbled(text, encoding):
+    assert read_table(f"a,b\n1,{text}\n".encode(encoding)).cells["b"].tolist() == [text]
+
+
 def test_another_encoding_can_be_named():
     table = read_table("пол,n\nж,1\n".encode("cp1251"), settings=FileSettings(encoding="cp1251"))
     assert table.cells["пол"].tolist() == ["ж"]
@@ -106,6 +113,7 @@ def test_another_encoding_can_be_named():
         (b"a,b\n" + b"1,2\n" * 200 + b"1,2,3\n", "Row 202 has 3 cells"),
         (b'a,b\n1,2\n3,"open\n4,5\n', "Row 3 opens a quotation mark"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x01\x81", "not a table"),
+        (b"<html><table><tr><td>a, b</td></tr>\n1,2", "not a table"),
         (SAVED["workbook"][:300], "workbook cannot be read"),
         (SAVED["parquet"][:100], "Parquet file cannot be read"),
         (b",".join(b"c%d" % n for n in range(501)), "more than 500 columns"),

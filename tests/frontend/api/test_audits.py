@@ -10,6 +10,7 @@ from rest_framework.authtoken.models import Token
 from rest_framework.test import APIClient
 
 from audit import runs
+from audit.jobs.execution import run_next
 from audit.models import Case, Run, Upload
 from tests.audit.factories import SETTINGS, applicants, finished, make_case, make_run
 
@@ -65,7 +66,7 @@ def test_a_script_audits_a_file_and_reads_every_result(api):
 
 def test_an_upload_is_previewed_corrected_and_audited(api):
     url = f"{API}/uploads/{api.post(f'{API}/uploads/', {'file': file()}).data['id']}"
-    columns = api.post(f"{url}/preview/", {}, format="json").data["columns"]
+    columns = api.post(f"{url}/preview/", {}, format="json").data["preview"]["columns"]
     assert {c["name"]: c["role"] for c in columns if c["role"] != "feature"} == {
         "applicant": "id",
         "gender": "protected",
@@ -78,8 +79,25 @@ def test_an_upload_is_previewed_corrected_and_audited(api):
     assert refused.status_code == 400
     assert 'Did you mean "hired"?' in refused.data["detail"]
     assert not Case.objects.exists()
+    check = api.post(f"{url}/check/", SETTINGS, format="json").data["check"]
+    assert check["selected"] == (applicants(check["candidates"])["hired"] == "yes").sum()
     assert api.post(f"{url}/audit/", SETTINGS, format="json").status_code == 201
-    assert not Upload.objects.exists()
+    assert api.get(f"{API}/uploads/").data["count"] == 0
+    assert "already audited" in api.post(f"{url}/audit/", SETTINGS, format="json").data["detail"]
+
+
+def test_a_large_file_is_polled_and_can_be_corrected_without_sending_it_again(api, monkeypatch):
+    monkeypatch.setattr("audit.intake.uploads.SMALL_BYTES", 0)
+    settings = json.dumps(SETTINGS | {"decision": "hird"})
+    accepted = api.post(f"{API}/runs/", {"file": file(), "settings": settings})
+    assert (accepted.status_code, accepted.data["state"]) == (202, "working")
+    url = f"{API}/uploads/{accepted.data['id']}/"
+    assert api.post(f"{url}audit/", SETTINGS, format="json").status_code == 400
+    run_next()
+    assert 'Did you mean "hired"?' in api.get(url).data["error"]
+    assert api.post(f"{url}audit/", SETTINGS, format="json").status_code == 202
+    run_next()
+    assert api.get(url).data["run"] == Run.objects.get().pk
 
 
 def test_a_pickle_is_refused_and_a_model_is_never_read_from_the_servers_disk(api):

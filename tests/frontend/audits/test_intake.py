@@ -5,9 +5,13 @@ import skops.io
 from django.core.files.uploadedfile import SimpleUploadedFile
 from sklearn.linear_model import LogisticRegression
 
+from audit.files import list_folder, sha256
+from audit.intake import upload_jobs, uploads
+from audit.jobs.execution import run_next
 from audit.models import Case, Run, Upload
 from audit.runs import open_run
 from tests.audit.factories import applicants, finished
+from tests.audit.intake.test_tables import workbook
 from tests.frontend.audits.reading import answers, text, url
 
 EXPORT = """Ref;Sex;Age;Applied;Screen;Grade;Status
@@ -32,6 +36,12 @@ class Wizard:
         changes = {name.replace("__", "-"): value for name, value in changes.items()}
         data = answers(self.page.context["form"]) | changes
         self.page = self.client.post(self.page.request["PATH_INFO"], data, follow=True)
+        return text(self.page)
+
+    def wait(self):
+        assert "Reading the file" in text(self.page)
+        run_next()
+        self.page = self.client.get(self.page.request["PATH_INFO"], follow=True)
         return text(self.page)
 
     def status(self, value):
@@ -98,7 +108,7 @@ def test_every_answer_reaches_the_audit(start):
     assert [(link.column, link.other, link.amount) for link in data.schema.links] == [
         ("Grade", "Age", -16)
     ]
-    assert not Upload.objects.exists()
+    assert list_folder(Upload.objects.get().folder) == ([], [])
 
 
 def test_an_unfamiliar_status_must_be_answered(start):
@@ -119,15 +129,44 @@ def test_faulty_roles_are_named(start, changes, message):
     assert message in start().submit(**changes)
 
 
-def test_a_refused_audit_stores_nothing_and_keeps_every_answer(start, client):
+@pytest.fixture
+def large(monkeypatch):
+    """Every file counts as large. Gives a list of the readings of whole files."""
+    readings, read = [], upload_jobs.read_table
+    monkeypatch.setattr(uploads, "SMALL_BYTES", 0)
+    monkeypatch.setattr(
+        upload_jobs, "read_table", lambda *a, **k: readings.append(a[1]) or read(*a, **k)
+    )
+    return readings
+
+
+def test_a_large_file_is_read_once_by_a_worker_and_a_refusal_keeps_every_answer(start, large):
     wizard = start()
+    assert large == []
+    wizard.wait()
     wizard.submit(kind__4="number")
     wizard.submit(**{wizard.status("Interviewed"): "rejected"}, blank_decisions="exclude")
-    assert '"Screen"' in wizard.submit(name="Warehouse")
+    assert 'Row 2, column "Screen": "pass" is not a number' in wizard.wait()
+    wizard.page = wizard.client.get(url("columns", Upload.objects.get().key))
+    wizard.submit(kind__4="category"), wizard.submit()
+    assert "4 candidates, of whom 2 count as selected" in wizard.wait()
+    wizard.submit(name="Warehouse", model="logistic")
+    assert "Training needs at least 5" in wizard.wait()
     assert not Case.objects.exists()
-    wizard.page = client.get(url("columns", Upload.objects.get().key))
-    wizard.submit(kind__4="category"), wizard.submit(), wizard.submit()
-    assert (Case.objects.get().name, Case.objects.get().candidates) == ("Warehouse", 4)
+    wizard.submit(model=""), wizard.wait()
+    assert wizard.page.request["PATH_INFO"] == url("progress", Run.objects.get().pk)
+    assert (Case.objects.get().name, large) == ("Warehouse", ["export.csv"])
+    assert Case.objects.get().data_hash == sha256(EXPORT.encode())
+
+
+def test_a_file_that_is_discarded_while_it_is_read_leaves_nothing(start, large, monkeypatch):
+    start()
+    upload, preview = Upload.objects.get(), upload_jobs.preview
+    monkeypatch.setattr(
+        upload_jobs, "preview", lambda *a: uploads.discard_upload(upload) or preview(*a)
+    )
+    run_next()
+    assert list_folder("uploads") == ([], [])
 
 
 def test_steps_cannot_be_skipped_nor_opened_by_others(start, client, outsider):
@@ -139,14 +178,21 @@ def test_steps_cannot_be_skipped_nor_opened_by_others(start, client, outsider):
     assert {client.post(url(step, key)).status_code for step in steps} == {404}
 
 
-def test_the_file_can_be_read_again_with_other_blanks(start, client):
+def test_the_file_can_be_read_again_with_other_blanks(start):
     wizard = start(EXPORT.replace("7,5", "absent"))
     assert wizard.page.context["preview"]["columns"][5]["kind"] == "category"
-    page = client.post(
-        wizard.page.request["PATH_INFO"], {"read": "", "blank": "absent"}, follow=True
-    )
-    grade = page.context["preview"]["columns"][5]
-    assert (grade["kind"], grade["blanks"]) == ("number", 1)
+    wizard.submit(read="", blank="absent", label__5="Mark")
+    answered = answers(wizard.page.context["form"])
+    assert (answered["kind-5"], answered["label-5"]) == ("number", "Mark")
+
+
+def test_a_workbook_of_two_like_sheets_is_kept_until_one_is_chosen(start, client):
+    rows = [line.split(";") for line in EXPORT.splitlines()]
+    book = SimpleUploadedFile("export.xlsx", workbook(Spring=rows, Autumn=rows[:3]))
+    page = client.post(url("upload"), {"file": book}, follow=True)
+    assert '"Spring", "Autumn" all hold these columns' in text(page)
+    page = client.post(page.request["PATH_INFO"], {"read": "", "sheet": "Autumn"}, follow=True)
+    assert page.context["preview"]["rows"] == 2
 
 
 def test_an_empty_file_or_a_pickle_is_refused_and_not_kept(start):
@@ -193,24 +239,25 @@ def test_scores_alone_are_audited_from_the_cut_off_given(start, client):
     assert "Selected with a score of 7.50" in text(client.get(url("candidate", run.pk, 0)))
 
 
-def test_leaks_ids_names_and_duplicates_are_seen_before_the_start(start):
+def test_the_auditor_is_asked_about_each_suspect_column_and_overrules_either_way(start):
     rows = [
-        f"Person {n},{7000 + n},{'FM'[n % 2]},{n * 37 % 23},{'' if n % 3 else 5},"
-        + ("Rejected" if n % 3 else "Hired")
+        f"Person {n},{7000 + n},{'FM'[n % 2]},{n * 37 % 23},"
+        + (",no,Rejected" if n % 3 else "5,yes,Hired")
         for n in range(90)
     ]
-    wizard = start("\n".join(["Full name,Badge,Sex,Years,Pay grade,Status", *rows, rows[0]]))
+    header = "Full name,Badge,Sex,Years,Pay grade,Licence,Status"
+    wizard = start("\n".join([header, *rows, rows[0]]))
     wizard.submit(role__0="feature", role__1="feature")
     page = wizard.submit()
     assert '"Full name" holds names' in page
     assert '"Badge" looks like an id' in page
     assert '"Pay grade" gives the outcome away' in page
     assert "1 duplicate row, the first being row 92" in page
-    assert not Case.objects.exists()
-    assert [field.name for field in wizard.page.context["form"].keeps] == [
-        "keep-0",
-        "keep-1",
-        "keep-4",
-    ]
-    wizard.submit(keep__4="on")
-    assert Case.objects.get().kept_out == {"Full name": "name", "Badge": "id"}
+    offered = [question["field"].value() for question in wizard.page.context["form"].questions]
+    assert offered == ["out", "out", "out", "keep"]
+    wizard.submit(use__4="keep", use__5="out")
+    case = Case.objects.get()
+    assert (case.kept_out, case.settings["ignore"]) == (
+        {"Full name": "name", "Badge": "id"},
+        ["Licence"],
+    )
