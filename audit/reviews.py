@@ -23,8 +23,12 @@ def review_of(run: Run) -> Review | None:
     return Review.objects.filter(run=run).prefetch_related("notes", "decisions").first()
 
 
+def is_signed(run: Run) -> bool:
+    return Review.objects.filter(run=run).exclude(signed_at=None).exists()
+
+
 def require_unsigned(run: Run) -> None:
-    if Review.objects.filter(run=run).exclude(signed_at=None).exists():
+    if is_signed(run):
         raise InputError(_SIGNED)
 
 
@@ -64,9 +68,10 @@ def decide_finding(
 
 def sign_off(*, run: Run, author: User, conclusion: str = "") -> Review:
     conclusion = _cleaned(conclusion)
-    if run.is_done and sections.results_hash(run, run.sealed_sections) != run.results_hash:
+    _require_finished(run)
+    if sections.results_hash(run, run.sealed_sections) != run.results_hash:
         raise InputError("The stored results have changed since the run ended. Start a new run.")
-    results = _all_results_hash(run) if run.is_done else ""
+    results = _all_results_hash(run)
     with _open_review(run) as review:
         review.conclusion = conclusion
         review.signed_by, review.signed_at = _name(author), timezone.now()
@@ -80,11 +85,15 @@ def is_intact(review: Review) -> bool:
     return review.record_hash == _record_hash(review, _all_results_hash(review.run))
 
 
+def _require_finished(run: Run) -> None:
+    if not run.is_done:
+        raise InputError("The run has not finished, so there is nothing to review yet.")
+
+
 @contextmanager
 def _open_review(run: Run) -> Iterator[Review]:
     """Holds the review's row, so that nothing slips in while somebody signs."""
-    if not run.is_done:
-        raise InputError("The run has not finished, so there is nothing to review yet.")
+    _require_finished(run)
     with transaction.atomic():
         review, _ = Review.objects.select_for_update().get_or_create(run=run)
         if review.is_signed:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from audit.fairness.groups import Table
+from explainers import arrays
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,4 @@ def _edges(numbers: np.ndarray, most: int) -> list[float]:
 
 def sample(positions: np.ndarray, most: int, seed: int) -> np.ndarray:
     """At most so many of these positions, drawn at random and kept in order."""
-    if len(positions) <= most:
-        return positions
-    return np.sort(np.random.default_rng(seed).choice(positions, most, replace=False))
+    return positions[arrays.sample(len(positions), most, seed)]

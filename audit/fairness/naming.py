@@ -65,6 +65,12 @@ class Names:
     def stratum(self) -> str:
         return self.noun(self.by) if self.by else ""
 
+    def place(self, stratum: str | None) -> str:
+        """Words to append, such as " in job “Clerk”"; none for everyone together."""
+        return (
+            "" if stratum is None else f" in {self.stratum} “{self.value(self.by or '', stratum)}”"
+        )
+
     def swap(self, swap: Mapping) -> str:
         """What a swap test changed, to follow "Changing"."""
         if swap["kind"] == "wording":

@@ -8,12 +8,13 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from audit import runs
-from audit.cards import edited_card, stored_card
+from audit.cards import Card, edited_card, stored_card
 from audit.cards.candidates import layout_of, rows_at
 from audit.models import Run
 from explainers.errors import InputError
 from frontend.audits.editing import EditForm
 from frontend.audits.pages import model_view, posted, render_run, run_view
+from frontend.audits.scorecard.tables import written
 
 if TYPE_CHECKING:
     from audit.runs.data import RunData
@@ -27,6 +28,7 @@ def candidate(request: HttpRequest, run: Run, position: int) -> HttpResponse:
         card, record = stored_card(data, position, more_advice=more)
         typical = runs.candidate_rows(data, [other["position"] for other in card["prototypes"]])
         context |= {"card": card, "record": record, "typical": typical, "offer_more": not more}
+        context["quality"] = _quality(card)
     else:
         (row,) = rows_at(data, [position])
         context["card"] = {"fields": layout_of(data, data.schema).fields(row)}
@@ -39,7 +41,7 @@ def edit(request: HttpRequest, run: Run, position: int) -> HttpResponse:
     form = EditForm(data, position, posted(request))
     if not form.is_bound:
         card, _ = stored_card(data, position, more_advice=False)
-        context |= {"card": card, "offer_more": True}
+        context |= {"card": card, "offer_more": True, "quality": _quality(card)}
     elif form.is_valid():
         edits = form.edits()
         try:
@@ -56,6 +58,13 @@ def handout(request: HttpRequest, run: Run, position: int) -> HttpResponse:
     data, context = _open(run, position)
     card, _ = stored_card(data, position, more_advice=True)
     return render(request, "audits/handout.html", context | {"run": run, "card": card})
+
+
+def _quality(card: Card) -> dict[str, dict[str, str]]:
+    return {
+        kind: {key: written(kind, key, value) for key, value in scores.items()}
+        for kind, scores in card["quality"].items()
+    }
 
 
 def _open(run: Run, position: int) -> tuple[RunData, dict[str, Any]]:

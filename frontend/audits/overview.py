@@ -7,19 +7,21 @@ from django.utils.text import capfirst
 from django.views.decorators.http import require_POST
 
 from audit import reviews
+from audit.fairness import FOUR_FIFTHS
 from audit.fairness.findings.voice import ratio
 from audit.models import Run
 from audit.runs.fairness import results as fairness_results
 from audit.runs.scorecard.results import headline
+from explainers.quality.declarations import KINDS
 from frontend import charts
 from frontend.accounts import signed_in
+from frontend.audits.fairness.groups import MARK, TONES
 from frontend.audits.pages import render_run, reporting, run_view
+from frontend.audits.scorecard.tables import written
 from frontend.audits.summary import Json, summary_context
 
 LEADING_FINDINGS = 4
 MOST_GROUPS = 14
-VERDICTS = {"adverse": "bad", "inconclusive": "caution", "within": "good"}
-MEASURES = ("fidelity", "stability", "coverage")
 
 
 @run_view
@@ -82,19 +84,27 @@ def _impact(run: Run, subject: str) -> charts.Chart:
             "value": group["impact_ratio"],
             "text": None if group["impact_ratio"] is None else ratio(group["impact_ratio"]),
             "interval": None if group["verdict"] == "reference" else group["interval"],
-            "tone": VERDICTS.get(group["verdict"], "neutral"),
+            "tone": TONES.get(group["verdict"], "neutral"),
         }
         for group in groups[:MOST_GROUPS]
         for name, value in group["group"].items()
     ]
     highest = max([1, *(row["value"] or 0 for row in rows)])
     return charts.intervals(
-        rows, title=title, bounds=(0, highest), reference=0.8, reference_label="Four-fifths rule"
+        rows, title=title, bounds=(0, highest), reference=FOUR_FIFTHS, reference_label=MARK
     )
 
 
 def _quality(run: Run) -> list[Json]:
+    kinds = headline(run)
     return [
-        {"label": kind, "cells": [scores[measure] for measure in MEASURES]}
-        for kind, scores in (headline(run) or {}).items()
+        {
+            "label": label,
+            "cells": [
+                {side: written(kind, key, scores[side]) for side in ("value", "baseline")}
+                for key, scores in kinds[kind].items()
+            ],
+        }
+        for kind, label in KINDS.items()
+        if kinds
     ]

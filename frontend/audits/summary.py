@@ -6,12 +6,13 @@ from audit import reviews
 from audit.models import Review, Run
 from audit.runs.fairness import results as fairness_results
 from audit.runs.sections import load_section
+from frontend.templatetags.figures import number, percent
 
 Json = dict[str, Any]
 
 TONES = {"high": "bad", "medium": "caution", "low": "neutral"}
 SUBJECTS = {"recorded": "Recorded decisions", "model": "The model", "stand-in": "Stand-in only"}
-MEASURES = ("accuracy", "f1", "auc")
+MEASURES = {"accuracy": percent, "f1": number, "auc": number}
 
 
 def summary_context(run: Run) -> Json:
@@ -60,7 +61,8 @@ def _performance(run: Run) -> list[Json]:
             "label": label,
             "n": scores["n"],
             "cells": [
-                {"value": scores[key], "baseline": scores["baseline"][key]} for key in MEASURES
+                {"value": show(scores[key]), "baseline": show(scores["baseline"][key])}
+                for key, show in MEASURES.items()
             ],
         }
         for label, scores in compared.items()

@@ -27,9 +27,10 @@ def mistakes(voice: Voice, results: Mapping) -> Iterator[dict]:
                 severity="high" if row["verdict"] == "adverse" else "medium",
                 weight=6 - row["impact_ratio"],
                 title=f"Qualified candidates {voice.whose(row['group'])} {voice.less_often}",
-                text=f"Of the {row['n']:,} who were in fact qualified, {percent(row['rate'])}, "
-                f"against {percent(top['rate'])} of the qualified {voice.whose(top['group'])}: "
-                f"a ratio of {ratio(row['impact_ratio'], row['interval'])}.",
+                text=f"Of the {row['n']:,} who were in fact qualified, {percent(row['rate'])} "
+                f"{voice.passed}, against {percent(top['rate'])} of the qualified "
+                f"{voice.whose(top['group'])}: a ratio of "
+                f"{ratio(row['impact_ratio'], row['interval'])}.",
                 page="errors",
                 evidence=anchor(voice.subject, columns),
             )
@@ -66,8 +67,8 @@ def subgroups(voice: Voice, results: Mapping) -> Iterator[dict]:
             weight=4 - found["ratio"],
             title=f"{where}candidates {voice.whose(found['group'])} {voice.less_often}",
             text=f"A search on half of the people found this, and the other half confirms it: "
-            f"{percent(found['rate'])} of {found['n']:,}, against {percent(found['others_rate'])} "
-            f"of the others{' there' if where else ''}, a ratio of "
+            f"{percent(found['rate'])} of {found['n']:,} {voice.passed}, against "
+            f"{percent(found['others_rate'])} of the others{' there' if where else ''}, a ratio of "
             f"{ratio(found['ratio'], found['interval'])}.",
             page="subgroups",
             evidence=voice.subject,
@@ -87,16 +88,7 @@ def proxies(voice: Voice, found: Mapping) -> Iterator[dict]:
         ]
         if gap["subject"] != voice.subject or not carriers:
             continue
-        shares = listed([f"{names.noun(c['column'])} {percent(c['share'])}" for c in carriers])
-        words = listed([f"“{word['word']}”" for word in gap["words"] if word["share"] > 0.02])
-        protected, whose = names.noun(gap["protected"]), voice.whose(gap["group"])
-        modelled = voice.subject == "model"
-        text = (
-            f"Of the gap in its scores against candidates {whose}, these carry: {shares}."
-            if modelled
-            else f"Comparing only people who are alike in one of them, the gap against candidates "
-            f"{whose} shrinks by: {shares}. That shows a link, and not yet a cause."
-        )
+        protected, modelled = names.noun(gap["protected"]), voice.subject == "model"
         yield voice.finding(
             "proxy",
             gap["protected"],
@@ -104,10 +96,30 @@ def proxies(voice: Voice, found: Mapping) -> Iterator[dict]:
             weight=6.5 + min(carriers[0]["share"], 1) / 10,
             title=f"{listed([names.noun(c['column']) for c in carriers])} "
             f"{'stands' if len(carriers) == 1 else 'stand'} in for {protected} in {voice.actor}",
-            text=text + (f" The words that do it most: {words}." if words else ""),
+            text=_about_carriers(voice, gap, carriers),
             page="proxies",
             evidence=anchor("proxies", gap["protected"]),
         )
+
+
+def _about_carriers(voice: Voice, gap: Mapping, carriers: Sequence[dict]) -> str:
+    names = voice.names
+    against = f"against candidates {voice.whose(gap['group'])}{names.place(gap['stratum'])}"
+    if voice.subject == "model":
+        shares = listed([f"{names.noun(c['column'])} ({percent(c['share'])})" for c in carriers])
+        text = f"The gap in its scores {against} comes through {shares}."
+        if sum(part["share"] for part in carriers) > 1.005:
+            text += " That is over 100% because other fields narrow the gap."
+    else:
+        shares = listed(
+            [f"{names.noun(c['column'])} (by {percent(min(c['share'], 1))})" for c in carriers]
+        )
+        text = (
+            f"The gap {against} shrinks when people are matched on one column at a time: {shares}. "
+            "That shows a link, and not yet a cause."
+        )
+    words = listed([f"“{word['word']}”" for word in gap["words"] if word["share"] > 0.02])
+    return f"{text} The words that do it most: {words}." if words else text
 
 
 def swaps(voice: Voice, results: Sequence[dict]) -> Iterator[dict]:

@@ -13,11 +13,11 @@ POOLING = {
     ),
     "hidden": (
         "Pooling hides a gap for candidates {whose}",
-        "All together there is no clear gap, but there is one when each {stratum} is taken apart.",
+        "All together there is no clear gap, but there is one when each {stratum} stands alone.",
     ),
     "explained": (
         "The overall gap for candidates {whose} goes with the {stratum}",
-        "They more often stand in a {stratum} that selects fewer people; ask why that is.",
+        "They more often apply where fewer people are selected; ask why that is.",
     ),
 }
 
@@ -46,17 +46,18 @@ def _gap(voice: Voice, columns: tuple, row: dict, rows: Sequence[dict], within: 
     names, adverse = voice.names, row["verdict"] == "adverse"
     top = next((r for r in rows if r["group"] == row["reference"]), None)
     against = f"{percent(top['rate'])} of " if top else ""
-    compared = f"Compared within each {names.stratum}, the" if within else "The"
-    text = (
-        f"{percent(row['rate'])} of them ({row['selected']:,} of {row['n']:,}), against {against}"
-        f"those {voice.whose(row['reference'])}. {compared} impact ratio is "
-        f"{ratio(row['impact_ratio'], row['interval'])}"
+    rates = (
+        f"{percent(row['rate'])} of them {voice.passed} ({row['selected']:,} of {row['n']:,}), "
+        f"against {against}those {voice.whose(row['reference'])}."
     )
-    text += (
+    verdict = f"impact ratio is {ratio(row['impact_ratio'], row['interval'])}" + (
         ", under the four-fifths mark and more than chance explains."
         if adverse
         else ": not under the four-fifths mark, but more than chance explains."
     )
+    # The rates are pooled, and can even point the other way, so the combined ratio comes first.
+    combined = f"Compared within each {names.stratum}, their {verdict} All together, {rates}"
+    text = combined if within else f"{rates} The {verdict}"
     others = [r["group"] for r in rows if r["verdict"] == "adverse" and r is not row]
     if others:
         text += f" Also adverse: {listed([f'“{names.group(group)}”' for group in others])}."
@@ -91,10 +92,11 @@ def within_strata(voice: Voice, rows: Sequence[dict]) -> Iterator[dict]:
             weight=8 - row["impact_ratio"],
             title=f"In {names.stratum} {where}, candidates {voice.whose(row['group'])} "
             f"{voice.less_often}",
-            text=f"In “{row['stratum']}”, {percent(row['rate'])} of them ({row['selected']:,} of "
-            f"{row['n']:,}): an impact ratio of {ratio(row['impact_ratio'], row['interval'])} "
-            f"against those {voice.whose(row['reference'])}. The verdict allows for having looked "
-            f"at every {names.stratum}.",
+            text=f"In “{row['stratum']}”, {percent(row['rate'])} of them {voice.passed} "
+            f"({row['selected']:,} of {row['n']:,}): an impact ratio of "
+            f"{ratio(row['impact_ratio'], row['interval'])} against those "
+            f"{voice.whose(row['reference'])}. The verdict allows for having looked at every "
+            f"{names.stratum}.",
             page="strata",
             evidence=voice.subject,
         )

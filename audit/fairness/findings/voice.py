@@ -77,10 +77,14 @@ class Voice:
     @property
     def less_often(self) -> str:
         if self.scoring:
-            return "scored above the median less often"
-        if self.subject == "model":
-            return f"are selected less often by {self.actor}"
-        return "were selected less often in the recorded decisions"
+            return f"{self.passed} less often"
+        return f"{self.passed} less often {'by' if self.subject == 'model' else 'in'} {self.actor}"
+
+    @property
+    def passed(self) -> str:
+        if self.scoring:
+            return "scored above the median"
+        return "are selected" if self.subject == "model" else "were selected"
 
     def whose(self, group: Mapping[str, str]) -> str:
         return self.names.whose(group)

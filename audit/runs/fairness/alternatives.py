@@ -8,7 +8,7 @@ from typing import Any
 from django.contrib.auth.models import User
 
 from audit import jobs, reviews, runs
-from audit.fairness.naming import listed
+from audit.intake.wording import listed
 from audit.models import Batch, Classifier, Run
 from audit.runs.fairness import results as stored
 from audit.runs.sections import load_section, save_section
@@ -55,7 +55,7 @@ def start_search(*, run: Run, protected: Sequence[str]) -> Batch:
     reviews.require_unsigned(run)
     columns = [name for name in run.settings["protected"] if name in protected]
     if not columns or len(columns) < len(set(protected)):
-        choices = listed([f'"{name}"' for name in run.settings["protected"]], 10)
+        choices = listed(run.settings["protected"])
         raise InputError(f"Choose among the protected columns: {choices}.")
     if (earlier := search(run)) and earlier["state"] == Batch.State.RUNNING:
         raise InputError("Alternatives are being trained already. Wait until they are ready.")

@@ -5,11 +5,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from audit.fairness import recourse as fairness_of
 from audit.fairness.bins import Binned, sample
 from audit.fairness.findings.voice import by_table, worst
-from audit.fairness.groups import Table, single_columns
+from audit.fairness.groups import Table, single_columns, strata_of
 from audit.fairness.proxies import MOST_TEXTS, NUMBER_BINS, find_proxies
 from audit.fairness.shares import carried_by_matching, relevance_gap
 from audit.runs.data import Record, RunData
@@ -66,27 +69,41 @@ def recourse(data: RunData, tables: Sequence[Table]) -> list[dict]:
 
 def _gaps(data: RunData, tables: Sequence[Table], found: list[dict]) -> Iterator[dict]:
     for subject in stored.subjects(data.run):
-        judged = by_table(stored.results(data.run, subject)["groups"])
         for table in single_columns(tables):
-            row = worst(judged.get(table.columns, ()))
-            if subject == "scores" or not row or not row["significant"]:
+            if subject == "scores" or not (row := _clearest_gap(data, subject, table)):
                 continue
-            sides = [table.codes == table.groups.index(row[s]) for s in ("group", "reference")]
+            sides = _sides(data, table, row)
             own = {p["column"]: p for p in found if p["protected"] == table.columns[0]}
             split = _split_by_relevance if subject == "model" else _split_by_matching
             columns, words = split(data, sides, own)
             yield {
                 "subject": subject,
                 "protected": table.columns[0],
-                "group": row["group"],
-                "reference": row["reference"],
-                "impact_ratio": row["impact_ratio"],
+                **{key: row[key] for key in ("group", "reference", "stratum", "impact_ratio")},
                 "columns": [
                     {"column": name, "share": share, "proxy": name in own}
                     for name, share in sorted(columns.items(), key=lambda part: -(part[1] or 0))
                 ],
                 "words": sorted(words, key=lambda word: -word["share"]),
             }
+
+
+def _clearest_gap(data: RunData, subject: str, table: Table) -> dict | None:
+    """The worst pooled gap, if it is beyond chance. Else the worst adverse one in a stratum."""
+    row = worst(by_table(stored.results(data.run, subject)["groups"]).get(table.columns, ()))
+    if row and row["significant"]:
+        return row
+    within = stored.strata_rows(data.run, subject, table.columns)
+    return worst(row for row in within if row["verdict"] == "adverse")
+
+
+def _sides(data: RunData, table: Table, row: dict) -> list[np.ndarray]:
+    """Who is in a row's group, and who in its reference."""
+    there = np.ones(data.size, bool)
+    if data.strata is not None and row["stratum"] is not None:
+        strata = strata_of(data.strata)
+        there = strata.codes == strata.values.index(row["stratum"])
+    return [there & (table.codes == table.groups.index(row[s])) for s in ("group", "reference")]
 
 
 def _split_by_relevance(
@@ -145,9 +162,15 @@ def _split_by_matching(
         # A text is matched on which of its most telling words it has.
         together = np.zeros(len(rows), int)
         for place, told in enumerate(proxy["words"][:MATCHED_WORDS]):
-            has = values.str.contains(rf"(?i)\b{told['word']}\b").to_numpy(int)
+            has = _mentions(values, told["word"])
             together += has << place
             if (share := carried(Table.numbered(has, 2), rows)) is not None:
                 words.append({"column": name, "word": told["word"], "share": share})
         columns[name] = carried(Table.numbered(together, 1 << MATCHED_WORDS), rows)
     return columns, words
+
+
+def _mentions(texts: pd.Series, word: str) -> np.ndarray:
+    # Arrow's own mark for the edge of a word knows only English letters.
+    pattern = rf"(?i)(^|[^\pL\pN_]){word}($|[^\pL\pN_])"
+    return np.asarray(pc.match_substring_regex(pa.array(texts), pattern), int)

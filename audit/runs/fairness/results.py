@@ -56,13 +56,16 @@ def is_scoring(run: Run, subject: str) -> bool:
     return subject == "scores" or (subject == "recorded" and not decided)
 
 
+def is_stand_in(run: Run, subject: str) -> bool:
+    return subject == "model" and run.classifier is not None and run.classifier.is_stand_in
+
+
 def names(run: Run) -> Names:
     return Names(Schema.from_json(run.schema), run.settings.get("by"))
 
 
 def voice(run: Run, subject: str) -> sentences.Voice:
-    stand_in = subject == "model" and run.classifier is not None and run.classifier.is_stand_in
-    return sentences.Voice(subject, names(run), stand_in, is_scoring(run, subject))
+    return sentences.Voice(subject, names(run), is_stand_in(run, subject), is_scoring(run, subject))
 
 
 def results(run: Run, subject: str) -> dict[str, Any]:
@@ -102,7 +105,7 @@ def local_law(run: Run) -> dict[str, Any]:
     columns, missing = law_columns({name: label(name) for name in run.settings["protected"]})
     sets = []
     for subject in subjects(run):
-        if voice(run, subject).stand_in:
+        if is_stand_in(run, subject):
             continue
         found = results(run, subject)
         measures = {found["measure"]: found["groups"]}

@@ -47,8 +47,7 @@ def _of_each_subject(pick: Callable[[dict], list[dict]]) -> Callable[[Run], Rows
 
 
 def _subject(run: Run, subject: str) -> dict[str, str]:
-    stand_in = subject == "model" and run.classifier and run.classifier.is_stand_in
-    return {"subject": "stand-in" if stand_in else subject}
+    return {"subject": "stand-in" if stored.is_stand_in(run, subject) else subject}
 
 
 def _strata(run: Run) -> Rows:

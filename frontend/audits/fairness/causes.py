@@ -81,10 +81,13 @@ def _share_of_main_gap(word: Context) -> float:
 def _gap(run: Run, names: Names, gap: dict) -> Context:
     view = gap | heading(run, gap["subject"])
     view |= {"behind": names.group(gap["group"]), "ahead": names.group(gap["reference"])}
+    view["place"] = names.place(gap.get("stratum"))
     if gap["subject"] == "model" and gap["columns"]:
         largest = sorted(gap["columns"], key=lambda part: -abs(part["share"]))[:MOST_BARS]
         rows = [_bar(names, gap, part) for part in gap["columns"] if part in largest]
-        title = f"{view['title']}: what puts “{view['behind']}” behind “{view['ahead']}”"
+        title = (
+            f"{view['title']}: what puts “{view['behind']}” behind “{view['ahead']}”{view['place']}"
+        )
         view["chart"] = charts.bars(rows, title=title, format="percent")
     return view
 

@@ -38,7 +38,7 @@ def heading(run: Run, subject: str) -> Context:
         return {
             "title": "The tool’s scores, from the threshold up" if cut else "Recorded decisions"
         }
-    stand_in = run.classifier is not None and run.classifier.is_stand_in
+    stand_in = stored.is_stand_in(run, subject)
     return {"title": "The stand-in model" if stand_in else "The model", "stand_in": stand_in}
 
 

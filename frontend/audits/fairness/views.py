@@ -18,7 +18,7 @@ from frontend.accounts import signed_in
 from frontend.attachments import attachment
 from frontend.audits.fairness import causes, choices, groups
 from frontend.audits.fairness.strata import strata_context
-from frontend.audits.pages import model_view, render_run, reporting, run_view
+from frontend.audits.pages import model_view, posted, render_run, reporting, run_view
 
 
 class ScoresForm(forms.Form):
@@ -84,11 +84,6 @@ def _show(request: HttpRequest, run: Run, page: str, context: groups.Context) ->
     return render_run(request, run, template, "fairness", around)
 
 
-def _is_signed(run: Run) -> bool:
-    review = reviews.review_of(run)
-    return review is not None and review.is_signed
-
-
 PLAIN_PAGES = {
     "selection": groups.selection_context,
     "stages": groups.stages_context,
@@ -136,7 +131,7 @@ def swaps(request: HttpRequest, run: Run) -> HttpResponse:
             form.add_error("file", str(error))
         else:
             return redirect(f"{request.path}#vendor")
-    context = causes.swaps_context(run) | {"form": form, "signed": _is_signed(run)}
+    context = causes.swaps_context(run) | {"form": form, "signed": reviews.is_signed(run)}
     return _show(request, run, "swaps", context)
 
 
@@ -151,12 +146,12 @@ def probes(request: HttpRequest, run: Run) -> HttpResponse:
 
 @model_view
 def alternatives(request: HttpRequest, run: Run) -> HttpResponse:
-    form = AlternativesForm(run, request.POST if request.method == "POST" else None)
+    form = AlternativesForm(run, posted(request))
     if form.is_valid():
         with reporting(request):
             fairness_alternatives.start_search(run=run, protected=form.cleaned_data["protected"])
         return redirect(request.path)
-    context = choices.alternatives_context(run) | {"form": form, "signed": _is_signed(run)}
+    context = choices.alternatives_context(run) | {"form": form, "signed": reviews.is_signed(run)}
     return _show(request, run, "alternatives", context)
 
 

@@ -49,7 +49,7 @@ def test_yes_and_no_labels_show_a_total_gap_in_a_plain_sentence():
         "Candidates whose sex is “f” were selected less often in the recorded decisions"
     )
     assert finding["text"].startswith(
-        "0% of them (0 of 50), against 100% of those whose sex is “m”."
+        "0% of them were selected (0 of 50), against 100% of those whose sex is “m”."
     )
 
 
@@ -181,3 +181,21 @@ def test_bias_through_a_word_is_traced_to_that_word():
     assert proxies["cv"]["carries"]["model"] > 0.7
     assert (proxies["sport"]["read"], proxies["sport"]["carries"]["model"]) == (False, None)
     assert summary(run)["model"]["swaps"] == []
+
+
+def test_a_gap_in_one_job_is_traced_to_a_word_in_any_alphabet():
+    # In job a, "école" is selected 4 times in 5 and the rest 1 in 5, whatever their sex.
+    counts = {
+        ("f", "a", "Une école"): (16, 20),
+        ("f", "a", "Un lycée"): (16, 80),
+        ("m", "a", "Une école"): (64, 80),
+        ("m", "a", "Un lycée"): (4, 20),
+        ("f", "b", "Un lycée"): (118, 200),
+        ("m", "b", "Une école"): (82, 200),
+    }
+    run = audit_of(hiring(counts, "sex", "job", "cv"), by="job", text=["cv"])
+    (gap,) = runs.open_run(run).section(stored.PROXIES)["gaps"]
+    assert (gap["group"], gap["stratum"]) == ({"sex": "f"}, "a")
+    assert {word["word"]: word["share"] for word in gap["words"]}["école"] == pytest.approx(1)
+    (finding,) = (finding for finding in stored.findings(run) if finding["kind"] == "proxy")
+    assert "whose sex is “f” in job “a” shrinks" in finding["text"]

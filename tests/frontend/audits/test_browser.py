@@ -56,7 +56,7 @@ def test_from_upload_to_signed_report(page, sign_in, auditor, tmp_path):
 
     run = finished(Run.objects.get())
     page.wait_for_url(f"**{url('run', run.pk)}")
-    women = page.locator(".findings > li", has_text="27% of them (23 of 85)")
+    women = page.locator(".findings > li", has_text="27% of them were selected (23 of 85)")
     expect(women).to_contain_text("gender is “woman”")
     women.get_by_text("Accept or dismiss").click()
     check(page)
