@@ -1,4 +1,4 @@
-"""1,000 participants take the hiring study at once, with and without an audit running.
+"""1,000 participants take the hiring study at once, with and without audits running.
 
     uv run python -m benchmarks.launch.crowd [--postgres] [--reading 8]
 
@@ -11,15 +11,17 @@ import argparse
 
 import yaml
 
-from benchmarks.launch.servers import (
-    open_study,
-    run_field,
-    scratch_folder,
-    start_audit,
-    use_postgres,
-)
+from benchmarks.launch.servers import audit_script, open_study, scratch_folder, use_postgres
 from tests.crowd import Crowd, lost_answers, prolific_link, right_answers
 from tests.installation import Installation
+
+# One audit would end before the last participants do.
+MORE_AUDITS = "for _ in range(2): runs.start_run(case=case, classifier=classifier)"
+PROGRESS = """
+from audit import jobs
+from audit.models import Batch
+print(jobs.progress(*Batch.objects.filter(label="Audit of Trial")))
+"""
 
 
 def launch(site: Installation, slug: str, people: int, reading: float) -> None:
@@ -43,17 +45,16 @@ def main() -> None:
     parser.add_argument("--postgres", action="store_true")
     parser.add_argument("--people", type=int, default=1000)
     parser.add_argument("--reading", type=float, default=8, help="seconds on a page")
-    parser.add_argument("--candidates", type=int, default=300_000, help="the audit's size")
+    parser.add_argument("--candidates", type=int, default=300_000, help="each audit's size")
     options = parser.parse_args()
     with scratch_folder() as folder, Installation(folder) as site:
         if options.postgres:
             use_postgres(site, folder)
         site.serve("demo")
         launch(site, "alone", options.people, options.reading)
-        run = start_audit(site, options.candidates)
+        site.python(audit_script(options.candidates) + MORE_AUDITS)
         launch(site, "beside-an-audit", options.people, options.reading)
-        ran = "run.batch.finished_at and run.batch.finished_at - run.batch.created_at"
-        print("The audit's state and duration:", run_field(site, run, f"run.state, {ran}"))
+        print("Audit jobs done and in all, when the last person finished:", site.python(PROGRESS))
 
 
 if __name__ == "__main__":
