@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from frontend.research.fields import RunField, as_typed
 from studies.candidates import doubt_confirmation
+from studies.design.errors import problems_in
 from studies.design.parts import Part
 from studies.models import Study
 
@@ -21,7 +22,6 @@ LABELS = {
     "own_application": "The participant's own application",
     "protected_flips": "Say when a protected attribute decides",
 }
-PATTERN_ADVICE = "Use lower-case letters, digits and underscores, and start with a letter."
 SHOWN = [("unknown", "Not set"), ("true", "Shown"), ("false", "Hidden")]
 
 
@@ -84,10 +84,8 @@ class PartForm(forms.ModelForm):
         try:
             return part.model_validate(values)
         except ValidationError as error:
-            for fault in error.errors():
-                name = f"{prefix}{fault['loc'][0]}" if fault["loc"] else None
-                is_name = fault.get("ctx", {}).get("pattern", "").startswith("^[a-z]")
-                message = PATTERN_ADVICE if is_name else fault["msg"].removeprefix("Value error, ")
+            for place, message in problems_in(error, part):
+                name = f"{prefix}{place[0]}" if place else None
                 self.add_error(name if name in self.fields else None, message)
             return None
 

@@ -1,6 +1,8 @@
 """The studies that ship with Evenhand. Each is a study file in this folder."""
 
 from collections.abc import Mapping
+from copy import deepcopy
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +11,10 @@ from django.utils.module_loading import import_string
 
 from audit import jobs
 from audit.models import Run
+from audit.problems import unknown
 from explainers.errors import InputError
 from studies.design.drafts import load_study
-from studies.design.errors import unknown
-from studies.design.files import Reader
+from studies.design.files import read_study
 from studies.design.freezing import open_study
 from studies.models import Study
 
@@ -42,7 +44,17 @@ def template(slug: str) -> dict[str, Any]:
     """A bundled study as plain data, with names for its runs."""
     if slug not in slugs():
         raise InputError(f"The bundled study {unknown(slug, slugs())}")
-    return Reader().read((FOLDER / f"{slug}.yaml").read_bytes())
+    return read_shipped(FOLDER / f"{slug}.yaml")
+
+
+def read_shipped(path: Path) -> dict[str, Any]:
+    """A copy for the caller to change. The wizard asks for the same files many times a page."""
+    return deepcopy(_parsed(path))
+
+
+@cache
+def _parsed(path: Path) -> dict[str, Any]:
+    return read_study(path.read_bytes()).data
 
 
 def install(slug: str, owner: User | None, runs: Mapping[str, Run]) -> Study:

@@ -10,10 +10,10 @@ import numpy as np
 
 from audit import cards, runs
 from audit.models import Run
+from audit.problems import unknown
 from audit.runs.data import RunData
 from explainers.errors import InputError
 from explainers.schema import Schema
-from studies.design.errors import unknown
 from studies.design.protocol import Stimuli
 from studies.design.spec import Design
 from studies.steps.base import Card

@@ -6,8 +6,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from audit.problems import Place, Problem, unknown
 from studies.analysis.outcomes import outcomes_of
-from studies.design.errors import Place, Problem, problems_in, unknown
+from studies.design.errors import problems_in
 from studies.design.items import CHECKS, Item
 from studies.design.languages import languages
 from studies.design.parts import matches

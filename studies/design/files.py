@@ -7,28 +7,26 @@ import yaml
 from pydantic import ValidationError
 
 from audit.models import Run
-from explainers.errors import InputError
+from audit.problems import Problem, described
+from audit.yaml_files import Document, read_yaml
 from studies.design.checks import problems_of
-from studies.design.errors import DesignError, Place, Problem, described, problems_in
+from studies.design.errors import DesignError, problems_in
 from studies.design.spec import Design
 from studies.steps import build_steps
 
-LARGEST_FILE = 500_000
-MOST_VALUES = 100_000
-# With every alias written out.
-MOST_CHARACTERS = 4 * LARGEST_FILE
-DEEPEST = 20
-NULLS = ("", "~", "null", "Null", "NULL")
 LISTS = ("hypotheses", "factors", "conditions", "steps", "scales", "questionnaires")
+
+
+def read_study(source: str | bytes) -> Document:
+    return read_yaml(source, "study file", "slug: hiring")
 
 
 def parse_design(
     source: str | bytes | Mapping[str, Any], *, runs: Mapping[str, Run] | None = None
 ) -> Design:
     """A checked design. Where it gives a name for a `run`, that run is taken from `runs`."""
-    reader = Reader()
-    data = source if isinstance(source, Mapping) else reader.read(source)
-    data = _cleaned(data, runs or {})
+    document = Document(dict(source), {}) if isinstance(source, Mapping) else read_study(source)
+    data = _cleaned(document.data, runs or {})
     problems: list[Problem]
     try:
         design = Design.model_validate(data)
@@ -37,7 +35,7 @@ def parse_design(
     else:
         problems = problems_of(design)
     if problems:
-        raise DesignError([described(problem, data, reader.lines) for problem in problems])
+        raise DesignError([described(problem, data, document.lines) for problem in problems])
     # Settings get their types and defaults, so that a frozen study never depends on a default.
     steps = [
         kind.step.model_copy(update={"settings": kind.settings.model_dump(mode="json")})
@@ -59,64 +57,6 @@ def dump_design(design: Design) -> str:
     return yaml.dump(
         _named_first(data), Dumper=Writer, sort_keys=False, allow_unicode=True, width=100
     )
-
-
-class Reader:
-    """Reads every scalar as text, for the types to convert. YAML itself would turn the option
-    `no` into false, and the code 0123 into 83."""
-
-    def __init__(self) -> None:
-        self.lines: dict[Place, int] = {}
-        self.characters = 0
-
-    def read(self, source: str | bytes) -> dict[str, Any]:
-        if len(source) > LARGEST_FILE:
-            raise InputError(f"A study file may be {LARGEST_FILE // 1000} kB. Shorten this one.")
-        try:
-            root = yaml.compose(source, yaml.BaseLoader)
-        except yaml.MarkedYAMLError as error:
-            line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise InputError(
-                f"Line {line} is not valid YAML: {error.problem}. Indent with spaces, and put "
-                "quotes around text that has : ? , or braces."
-            ) from None
-        except yaml.YAMLError:
-            raise InputError("The study file is not plain text. Save it as UTF-8.") from None
-        except RecursionError:
-            raise InputError("The study file is nested too deeply. Flatten it.") from None
-        if not isinstance(root, yaml.MappingNode):
-            raise InputError(
-                "This is no study file. One begins with slug: and title:, as "
-                "evenhand study dump shows."
-            )
-        return self._value(root, ())
-
-    def _value(self, node: yaml.Node, place: Place) -> Any:
-        self.lines.setdefault(place, node.start_mark.line + 1)
-        self.characters += len(node.value)
-        too_long = len(self.lines) > MOST_VALUES or self.characters > MOST_CHARACTERS
-        if too_long or len(place) > DEEPEST:
-            raise InputError("The study file is too large or too deep. Look for a looping alias.")
-        if isinstance(node, yaml.SequenceNode):
-            return [self._value(entry, (*place, n)) for n, entry in enumerate(node.value)]
-        if isinstance(node, yaml.MappingNode):
-            return self._mapping(node, place)
-        return None if not getattr(node, "style", "") and node.value in NULLS else node.value
-
-    def _mapping(self, node: yaml.MappingNode, place: Place) -> dict[str, Any]:
-        merged: dict[str, Any] = {}
-        values: dict[str, Any] = {}
-        for key, entry in node.value:
-            line = key.start_mark.line + 1
-            if not isinstance(key, yaml.ScalarNode):
-                raise InputError(f"Line {line}: put quotes around text that begins with a brace.")
-            if key.value in values:
-                raise InputError(f'Line {line}: "{key.value}" is given twice here. Keep one.')
-            self.lines[(*place, key.value)] = line
-            values[key.value] = self._value(entry, (*place, key.value))
-        if isinstance(values.get("<<"), dict):
-            merged = values.pop("<<")
-        return merged | values
 
 
 class Writer(yaml.SafeDumper):

@@ -14,8 +14,8 @@ from django.db.models import Count, QuerySet
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 
+from audit.problems import unknown
 from explainers.errors import InputError
-from studies.design.errors import unknown
 from studies.design.freezing import trial_revision
 from studies.design.spec import ROLE, Cell
 from studies.flow.assignment import assign_condition, free_draw, new_participant, new_seed
