@@ -3,14 +3,13 @@
 from collections import defaultdict
 from datetime import datetime
 from random import Random
-from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from studies.flow.assignment import assign_condition, free_draw, new_participant, new_seed
 from studies.flow.frozen import frozen
-from studies.flow.submission import Entry
-from studies.models import Answer, Consent, Participant, Revision, Visit
+from studies.flow.rows import Entry, inserting
+from studies.models import Participant, Revision
 
 Status = Participant.Status
 # Few enough for a transaction that does not keep real participants waiting.
@@ -56,16 +55,9 @@ class Cohort:
         self.draws[participant.condition].discard(participant.draw)
 
     def save(self) -> None:
+        """Call it every `PEOPLE_A_WRITE` people."""
         people, self.unsaved = list(self.unsaved.values()), {}
-        for start in range(0, len(people), PEOPLE_A_WRITE):
-            batch = people[start : start + PEOPLE_A_WRITE]
-            entries = [entry for _, own in batch for entry in own]
-            rows: dict[Any, list[Any]] = {
-                Participant: [participant for participant, _ in batch],
-                Answer: [answer for entry in entries for answer in entry.answers],
-                Visit: [entry.visit for entry in entries if entry.visit],
-                Consent: [entry.consent for entry in entries if entry.consent],
-            }
-            with transaction.atomic():
-                for model, unsaved in rows.items():
-                    model.objects.bulk_create(unsaved)
+        with transaction.atomic(), connection.cursor() as cursor:
+            Participant.objects.bulk_create(participant for participant, _ in people)
+            for insert in inserting((who, entry) for who, own in people for entry in own):
+                cursor.executemany(*insert)

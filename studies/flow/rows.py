@@ -4,16 +4,31 @@ The ORM takes longer to compose one than the database takes to run it, and would
 holds SQLite's one write lock.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Model
 
+from audit.jobs import Work
 from studies.models import Participant
 
+Row = dict[str, Any]
 Statement = tuple[str, list[Any]]
 PARTICIPANTS = Participant._meta.db_table
+# Every database takes these as they are.
+PLAIN = {str, int, float, bool, type(None)}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What one accepted page adds: the participant's changed fields, their new rows, and jobs."""
+
+    changes: Row
+    rows: Mapping[type[Model], Sequence[Row]] = field(default_factory=dict)
+    work: Sequence[Work] = ()
 
 
 def participant_with_key(key: str) -> Participant | None:
@@ -21,31 +36,43 @@ def participant_with_key(key: str) -> Participant | None:
     return next(iter(found), None)
 
 
-def moving_on(participant: Participant, changes: Mapping[str, Any]) -> Statement:
+def moving_on(participant: Participant, changes: Row) -> Statement:
     """An update that matches no row if the participant has left this page meanwhile."""
-    fields = [Participant._meta.get_field(name) for name in changes]
-    assignments = ", ".join(f'"{field.name}" = %s' for field in fields)
+    assignments = ", ".join(f'"{name}" = %s' for name in changes)
     unmoved = [participant.pk, participant.page, participant.attempt, Participant.Status.ACTIVE]
+    (values,) = _stored(Participant, [changes])
     return (
         f"UPDATE {PARTICIPANTS} SET {assignments} "
         "WHERE id = %s AND page = %s AND attempt = %s AND status = %s",
-        [*_stored(fields, list(changes.values())), *unmoved],
+        [*values, *unmoved],
     )
 
 
-def inserting(rows: Sequence[Model]) -> Statement:
-    """For new rows of one table."""
-    table = rows[0]._meta
-    fields = [field for field in table.concrete_fields if not field.primary_key]
-    columns = ", ".join(f'"{field.column}"' for field in fields)
-    marks = ", ".join([f"({', '.join(['%s'] * len(fields))})"] * len(rows))
-    values = [getattr(row, field.attname) for row in rows for field in fields]
-    return (
-        f"INSERT INTO {table.db_table} ({columns}) VALUES {marks}",
-        _stored(fields * len(rows), values),
-    )
+def inserting(entries: Iterable[tuple[Participant, Entry]]) -> Iterator[Statement]:
+    """For `executemany`, a statement for each table. The rows of a table have the same keys."""
+    tables: dict[type[Model], list[Row]] = {}
+    for participant, entry in entries:
+        owner = {"participant_id": participant.pk}
+        for table, rows in entry.rows.items():
+            tables.setdefault(table, []).extend(row | owner for row in rows)
+    for table, rows in tables.items():
+        if rows:
+            yield _insert(table, tuple(rows[0])), _stored(table, rows)
 
 
-def _stored(fields: Sequence[Any], values: Sequence[Any]) -> list[Any]:
+@cache
+def _insert(table: type[Model], columns: tuple[str, ...]) -> str:
+    names, marks = ", ".join(f'"{name}"' for name in columns), ", ".join(["%s"] * len(columns))
+    return f"INSERT INTO {table._meta.db_table} ({names}) VALUES ({marks})"
+
+
+def _stored(table: type[Model], rows: Sequence[Row]) -> list[list[Any]]:
     database = connections[DEFAULT_DB_ALIAS]
-    return [f.get_db_prep_save(value, database) for f, value in zip(fields, values, strict=True)]
+    fields: list[Any] = [table._meta.get_field(name) for name in rows[0]]
+    return [
+        [
+            value if type(value) in PLAIN else column.get_db_prep_save(value, database)
+            for column, value in zip(fields, row.values(), strict=True)
+        ]
+        for row in rows
+    ]

@@ -1,7 +1,6 @@
 """Taking one page's answers: check, score, move on, and store it all or nothing."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -9,11 +8,10 @@ from django.db import connection, transaction
 from django.utils import timezone, translation
 
 from audit import jobs
-from audit.jobs import Work
 from studies.design.items import Item
 from studies.flow.answers import FormData, Unacceptable, given, is_right, read_answer
 from studies.flow.pages import Page, current_page
-from studies.flow.rows import inserting, moving_on
+from studies.flow.rows import Entry, Row, inserting, moving_on
 from studies.models import Answer, Consent, Participant, Visit
 from studies.steps.base import BATCH, Outcome
 from studies.steps.reading import CONSENT
@@ -22,32 +20,19 @@ Status = Participant.Status
 MOST_SIGNALS = 999
 
 
-@dataclass(frozen=True)
-class Entry:
-    """What one accepted page adds: its unsaved rows, and the participant's changed fields."""
-
-    answers: list[Answer]
-    visit: Visit | None
-    consent: Consent | None
-    changes: dict[str, Any]
-    work: Sequence[Work] = ()
-
-
 Store = Callable[[Participant, Entry], bool]
 
 
 def save(participant: Participant, entry: Entry) -> bool:
     """Store the page, unless another request got there first."""
     update = moving_on(participant, entry.changes)
-    inserts = [inserting([row]) for row in (entry.visit, entry.consent) if row]
-    if entry.answers:
-        inserts.append(inserting(entry.answers))
+    inserts = list(inserting([(participant, entry)]))
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute(*update)
         if not cursor.rowcount:
             return False
         for insert in inserts:
-            cursor.execute(*insert)
+            cursor.executemany(*insert)
         if entry.work:
             batch = jobs.start(f"For participant {participant.pseudonym}", entry.work)
             memory = entry.changes.get("memory", participant.memory) | {BATCH: batch.pk}
@@ -63,6 +48,13 @@ def submit(
     page = current_page(participant)
     if page is None or given(data, "page") != [page.token]:
         return {}
+    return submit_page(participant, page, data, now=now, store=store)
+
+
+def submit_page(
+    participant: Participant, page: Page, data: FormData, *, now: datetime | None, store: Store
+) -> dict[str, str]:
+    """For a caller who already holds the participant's current page."""
     values, errors = _read(page, data)
     if errors:
         return errors
@@ -99,41 +91,34 @@ def _entry(
         return None
     changes = _moved_on(participant, page, outcome, wrong, now)
     if outcome.exit == Status.NO_CONSENT:
-        return Entry([], None, None, changes)
-    where = {
-        "participant": participant,
-        "step": page.step.name,
-        "trial": page.trial,
-        "attempt": page.attempt,
-    }
+        return Entry(changes)
+    where = {"step": page.step.name, "trial": page.trial, "attempt": page.attempt}
     answers = [
-        Answer(
-            **where,
-            revision_id=participant.revision_id,
-            item=item.name,
-            value=values[item.name],
-            correct=verdicts[item.name],
-            chance=item.chance,
-        )
+        where
+        | {
+            "revision_id": participant.revision_id,
+            "item": item.name,
+            "value": values[item.name],
+            "correct": verdicts[item.name],
+            "chance": item.chance,
+        }
         for item in answered
     ]
-    visit = Visit(
-        **where,
-        stage=page.moment.stage,
-        stimuli=page.stimuli,
-        submitted_at=now,
-        seconds=round(max((now - participant.last_seen_at).total_seconds(), 0), 3),
-        pastes=_signal(data, "pastes"),
-        tab_leaves=_signal(data, "tab_leaves"),
-    )
-    return Entry(answers, visit, _consent(participant, page, now), changes, outcome.work)
+    visit = where | {
+        "stage": page.moment.stage,
+        "stimuli": page.stimuli,
+        "submitted_at": now,
+        "seconds": round(max((now - participant.last_seen_at).total_seconds(), 0), 3),
+        "pastes": _signal(data, "pastes"),
+        "tab_leaves": _signal(data, "tab_leaves"),
+    }
+    consents = [_consent(page, now)] if page.step.kind == CONSENT else []
+    return Entry(changes, {Answer: answers, Visit: [visit], Consent: consents}, outcome.work)
 
 
-def _consent(participant: Participant, page: Page, now: datetime) -> Consent | None:
-    if page.step.kind != CONSENT:
-        return None
+def _consent(page: Page, now: datetime) -> Row:
     parts = (f"# {page.title}", page.text.strip(), page.content.appendix, page.items[0].text)
-    return Consent(participant=participant, text="\n\n".join(parts), given_at=now)
+    return {"text": "\n\n".join(parts), "given_at": now}
 
 
 def _signal(data: FormData, name: str) -> int:

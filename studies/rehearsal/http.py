@@ -126,7 +126,7 @@ class Visitors:
             form = respondent.fill_in(page)
             self._redirect(self._request(browser, "POST", path, data=form))
             self.answers_sent.append(len(page.items))
-            advance(participant, form)
+            advance(participant, page, form)
             shown = self._request(browser, "GET", path)
 
     def _copy_of(self, path: str) -> Participant:

@@ -14,7 +14,7 @@ from studies.design.spec import Cell
 from studies.flow.assignment import new_participant
 from studies.flow.frozen import Frozen
 from studies.flow.pages import Page, current_page
-from studies.flow.submission import Store, submit
+from studies.flow.submission import Store, submit_page
 from studies.models import Participant
 from studies.rehearsal.curves import Curve, Traits, score_moments
 from studies.rehearsal.respondent import Form, Respondent, curve_on, trait_of
@@ -26,13 +26,14 @@ HALVINGS = 24
 
 def advance(
     participant: Participant,
+    page: Page,
     form: Form,
     *,
     now: datetime | None = None,
     store: Store = lambda participant, entry: True,
 ) -> None:
     """Submit a simulated person's page. By default nothing is stored."""
-    if errors := submit(participant, form, now=now, store=store):
+    if errors := submit_page(participant, page, form, now=now, store=store):
         faults = " ".join(f"{item}: {error}" for item, error in errors.items())
         raise InputError(f"A simulated participant could not pass {participant.step}. {faults}")
 
@@ -117,7 +118,7 @@ class Population:
             for item in page.items:
                 if item.purpose not in CHECKS and (curve := curve_on(page, item)):
                     curves[item.name].append(curve)
-            advance(participant, respondent.fill_in(page))
+            advance(participant, page, respondent.fill_in(page))
         return dict(curves)
 
 

@@ -87,4 +87,4 @@ def _take_part(cohort: Cohort, population: Population, number: int, now: datetim
             cohort.leave(participant)
             return
         now += timedelta(seconds=respondent.seconds(population.usual_seconds(page)))
-        advance(participant, respondent.fill_in(page), now=now, store=cohort.store)
+        advance(participant, page, respondent.fill_in(page), now=now, store=cohort.store)
