@@ -1,9 +1,13 @@
-"""A report's tables for LaTeX, with booktabs."""
+"""A report's tables for LaTeX, with booktabs. Each fits the page's width and height."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from frontend.results.blocks import Table
 
+MOST_WAITING = 12
+MOST_ROWS = 24
+LONGEST_NAME = 64
 ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {
@@ -34,28 +38,44 @@ def escape(text: str) -> str:
 
 
 def latex_tables(tables: Iterable[Table]) -> str:
-    return "\n\n".join([r"% Needs \usepackage{booktabs}.", *map(_table, tables)]) + "\n"
+    parts = [r"% Needs \usepackage{booktabs,graphicx}."]
+    for number, table in enumerate(part for whole in tables for part in _page_sized(whole)):
+        # LaTeX stops when too many floats wait for a page.
+        if number and number % MOST_WAITING == 0:
+            parts.append(r"\clearpage")
+        parts.append(_float(table))
+    return "\n\n".join(parts) + "\n"
 
 
-def _table(table: Table) -> str:
+def _page_sized(table: Table) -> Iterator[Table]:
+    for at in range(0, len(table.rows), MOST_ROWS):
+        title = f"{table.title} (continued)" if at else table.title
+        yield replace(table, title=title, rows=table.rows[at : at + MOST_ROWS])
+
+
+def _float(table: Table) -> str:
+    wraps = any(len(row[0]) > LONGEST_NAME for row in table.rows)
+    columns = (r"p{0.5\linewidth}" if wraps else "l") + "r" * (len(table.header) - 1)
     rows = [
         rf"{escape(name)} & \multicolumn{{{span}}}{{p{{0.5\linewidth}}}}{{{escape(cells[0])}}} \\"
         if span
         else _line([name, *cells])
         for name, cells, span in table.spanned
     ]
+    caption = f"{table.title.rstrip('.')}. {table.remark}"
     return "\n".join(
         [
-            r"\begin{table}",
+            r"\begin{table}[htbp]",
             r"\centering\small",
-            rf"\caption{{{escape(f'{table.title}. {table.remark}')}}}",
-            rf"\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}",
+            rf"\caption{{{escape(caption)}}}\medskip",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            rf"\begin{{tabular}}{{{columns}}}",
             r"\toprule",
             _line(table.header),
             r"\midrule",
             *rows,
             r"\bottomrule",
-            r"\end{tabular}",
+            r"\end{tabular}}",
             r"\end{table}",
         ]
     )
