@@ -53,12 +53,14 @@ class Question(Page):
     )
 
     def prepare(self, user: User, earlier: Answers) -> None:
-        self.fields["run"] = RunField(
+        self.fields["run"] = field = RunField(
             user,
             label="The classifier that people judge",
-            help_text="Any finished audit with a model that you own, share, or that is bundled.",
+            help_text="A finished audit of a hiring model: your own, shared, or bundled.",
             empty_label=None,
         )
+        # The wizard's pages are about hiring, which the other bundled cases are not.
+        field.queryset = field.queryset.filter(case__bundled__in=["", "hiring"])
 
 
 class Goals(Page):

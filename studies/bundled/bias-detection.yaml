@@ -207,18 +207,25 @@ questionnaires:
       - {name: outcome_fair, scale: fairness, text: This decision is fair.}
 
   - name: model
-    intro: With all of its decisions in mind, how far do you agree?
+    intro: With all of the model's decisions in mind, how far do you agree?
     shuffle: true
     items:
       - {name: procedure_fair, scale: fairness, text: This model decides in a fair way.}
-      - {name: procedure_equal, scale: fairness, text: It holds everyone to the same standard.}
+      - name: procedure_equal
+        scale: fairness
+        text: The model holds everyone to the same standard.
       - name: procedure_irrelevant
         scale: fairness
         reversed: true
         text: Some applicants lose out for reasons that should not count.
       - {name: trust_rely, scale: trust, text: An employer can safely rely on this model.}
-      - {name: trust_own, scale: trust, text: I would let it decide on an application of mine.}
-      - {name: trust_doubt, scale: trust, reversed: true, text: I am wary of what it decides.}
+      - name: trust_own
+        scale: trust
+        text: I would let the model decide on an application of mine.
+      - name: trust_doubt
+        scale: trust
+        reversed: true
+        text: I am wary of what the model decides.
       - name: attention_1
         purpose: attention
         text: Please answer "Strongly disagree" here, so that we know you are reading.
@@ -229,14 +236,20 @@ questionnaires:
     intro: Think of what you were told about each decision. How far do you agree?
     shuffle: true
     items:
-      - {name: satisfaction_enough, scale: satisfaction, text: It was enough to judge by.}
-      - {name: satisfaction_clear, scale: satisfaction, text: It was set out clearly.}
+      - name: satisfaction_enough
+        scale: satisfaction
+        text: What I was told was enough to judge by.
+      - {name: satisfaction_clear, scale: satisfaction, text: What I was told was set out clearly.}
       - name: satisfaction_open
         scale: satisfaction
         reversed: true
-        text: It left my main questions unanswered.
-      - {name: understanding_why, scale: understanding, text: I see why it decided as it did.}
-      - {name: understanding_weighs, scale: understanding, text: I know which details it weighs.}
+        text: What I was told left my main questions unanswered.
+      - name: understanding_why
+        scale: understanding
+        text: I see why the model decided as it did.
+      - name: understanding_weighs
+        scale: understanding
+        text: I know which details the model weighs.
       - name: attention_2
         purpose: attention
         text: This is an attention check, to which the answer is "Agree".

@@ -118,13 +118,18 @@ questionnaires:
     shuffle: true
     items:
       - {name: trust_rely, scale: trust, text: An employer can safely rely on the model now.}
-      - {name: trust_doubt, scale: trust, reversed: true, text: I am still wary of what it decides.}
+      - name: trust_doubt
+        scale: trust
+        reversed: true
+        text: I am still wary of what the model decides.
       - {name: control_effect, scale: control, text: My feedback changed the model as I intended.}
       - name: control_missing
         scale: control
         reversed: true
         text: I saw faults that I had no way to correct.
-      - {name: satisfaction_useful, scale: satisfaction, text: The explanations showed me what to fix.}
+      - name: satisfaction_useful
+        scale: satisfaction
+        text: The explanations showed me what to fix.
       - {name: satisfaction_clear, scale: satisfaction, text: The explanations were easy to follow.}
       - name: attention_1
         purpose: attention
@@ -141,7 +146,7 @@ questionnaires:
       - name: flaw_in_words
         kind: text
         required: false
-        text: What, if anything, was wrong with it, and what kind of example did it lack?
+        text: What, if anything, was wrong with the model, and what kind of example did it lack?
       - name: modelling_experience
         kind: choice
         purpose: demographic

@@ -159,18 +159,22 @@ questionnaires:
       - {name: bed_trust, text: I trust the model's ranking of these patients.}
 
   - name: model
-    intro: With all of its rankings in mind, how far do you agree?
+    intro: With all of the model's rankings in mind, how far do you agree?
     shuffle: true
     items:
       - {name: trust_rely, scale: trust, text: A nurse could safely rely on this model.}
-      - {name: trust_own, scale: trust, text: I would want it used if I were the patient.}
-      - {name: trust_doubt, scale: trust, reversed: true, text: I am wary of its rankings.}
-      - {name: understanding_why, scale: understanding, text: I see why it ranked as it did.}
-      - {name: understanding_weighs, scale: understanding, text: I know which signs it weighs.}
-      - {name: helpfulness_better, scale: helpfulness, text: I chose better with it than alone.}
+      - {name: trust_own, scale: trust, text: I would want the model used if I were the patient.}
+      - {name: trust_doubt, scale: trust, reversed: true, text: I am wary of the model's rankings.}
+      - {name: understanding_why, scale: understanding, text: I see why the model ranked as it did.}
+      - name: understanding_weighs
+        scale: understanding
+        text: I know which signs the model weighs.
+      - name: helpfulness_better
+        scale: helpfulness
+        text: I chose better with the model than alone.
       - name: helpfulness_noticed
         scale: helpfulness
-        text: It drew my eye to things that I had missed.
+        text: The model drew my eye to things that I had missed.
       - name: attention_1
         purpose: attention
         text: Please answer "Strongly disagree" here, so that we know you are reading.
@@ -190,8 +194,12 @@ questionnaires:
         purpose: attention
         text: This is an attention check, to which the answer is "Agree".
         correct: "6"
-      - {name: experience_find, scale: experience, text: I quickly found what I needed on each page.}
-      - {name: experience_again, scale: experience, text: I would be glad to work in this way again.}
+      - name: experience_find
+        scale: experience
+        text: I quickly found what I needed on each page.
+      - name: experience_again
+        scale: experience
+        text: I would be glad to work in this way again.
       - {name: load_effort, scale: load, text: Choosing took all of my concentration.}
       - {name: load_strain, scale: load, text: The choices wore me out.}
       - name: missing

@@ -106,9 +106,14 @@ questionnaires:
     shuffle: true
     items:
       - {name: tree_easy, scale: understandability, text: The tree was easy to follow.}
-      - {name: tree_explain, scale: understandability, text: I could tell a friend how it decides.}
+      - name: tree_explain
+        scale: understandability
+        text: I could tell a friend how the tree decides.
       - {name: tree_overview, scale: understandability, text: I could take in the whole tree.}
-      - {name: tree_lost, scale: understandability, reversed: true, text: I lost my way in it.}
+      - name: tree_lost
+        scale: understandability
+        reversed: true
+        text: I lost my way in the tree.
       - name: attention_1
         purpose: attention
         text: Please answer "Strongly disagree" here, so that we know you are reading.

@@ -4,8 +4,8 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from studies.bundled import ANY_CASE, template
-from studies.design.files import Reader, parse_design
+from studies.bundled import ANY_CASE, read_shipped, template
+from studies.design.files import parse_design
 from studies.design.spec import Design
 from studies.wizard.brief import Brief
 from studies.wizard.goals import TASKS
@@ -16,7 +16,7 @@ Data = dict[str, Any]
 def question_bank() -> Data:
     """The hiring study, with the wizard's further scales."""
     bank = template("hiring")
-    more = Reader().read((Path(__file__).parent / "questions.yaml").read_bytes())
+    more = read_shipped(Path(__file__).with_name("questions.yaml"))
     return bank | more | {key: bank[key] + more[key] for key in ("scales", "questionnaires")}
 
 
@@ -32,8 +32,10 @@ def offered_levels(factor: str) -> dict[str, str]:
 
 def draft_design(brief: Brief, *, slug: str) -> Design:
     bank = question_bank()
-    # The hiring study's stories promise reasons, which a control group does not get.
+    # The hiring study's pages speak of the model's reasons, which a control group does not get.
     pages = template("bias-detection") if "none" in brief.explanations else bank
+    for parts, key in (("steps", "title"), ("questionnaires", "intro")):
+        _named(bank[parts])["explanations"][key] = _named(pages[parts])["explanations"][key]
     scales = [s for s in bank["scales"] if s.get("parent", s["name"]) in brief.scales]
     questionnaires = _questionnaires(brief, bank, [scale["name"] for scale in scales])
     return parse_design(

@@ -14,8 +14,10 @@ questionnaires:
       - name: acceptance_overrule
         scale: acceptance
         reversed: true
-        text: Given the chance, I would overrule several of its decisions.
-      - {name: acceptance_defend, scale: acceptance, text: I would defend its decisions to others.}
+        text: Given the chance, I would overrule several of the model's decisions.
+      - name: acceptance_defend
+        scale: acceptance
+        text: I would defend the model's decisions to others.
       - name: helpfulness_judge
         scale: helpfulness
         text: What I was shown helped me to judge the applications.
@@ -25,7 +27,7 @@ questionnaires:
         text: I would have done just as well with the applications alone.
       - name: helpfulness_noticed
         scale: helpfulness
-        text: It drew my attention to things that I would have missed.
+        text: What I was shown drew my attention to things that I would have missed.
       - {name: task_load_think, scale: task_load, text: The task took a lot of concentration.}
       - name: task_load_quick
         scale: task_load

@@ -1,9 +1,12 @@
+import re
 from dataclasses import replace
 
 from hypothesis import given
 from hypothesis import strategies as st
 
 from audit.models import Case, Run
+from studies.design.parts import matches
+from studies.design.wording import fill
 from studies.steps import KINDS
 from studies.wizard.brief import Brief
 from studies.wizard.drafting import draft_design, offered_levels, offered_scales
@@ -53,6 +56,18 @@ def test_the_draft_is_what_was_asked_for():
     assert design.scale_items("satisfaction")[0].when == {"explanation": ("relevance",)}
     assert "Harwick" not in design.model_dump_json()
     assert design.ethics.status == ""
+
+
+def test_a_control_group_reads_nothing_about_explanations():
+    design = draft_design(replace(BRIEF, scales=list(offered_scales())), slug="mine")
+    control = design.live_cells[0]
+    asked = [item for item in design.items if matches(item.when, control.levels)]
+    texts = [
+        *(text for step in design.steps[1:-1] for text in (step.title, step.text)),
+        *(questionnaire.intro for questionnaire in design.questionnaires),
+        *(item.text for item in asked),
+    ]
+    assert not re.findall(r"(?i).{20}(?:explanation|reasons)", fill(" ".join(texts), control.words))
 
 
 def test_a_few_experts_get_open_questions_their_own_link_and_no_checks():
