@@ -4,14 +4,7 @@ from django.db import transaction
 
 from explainers.errors import InputError
 from studies.flow.places import withdraw
-from studies.models import (
-    Consent,
-    Identity,
-    Participant,
-    ProlificProfile,
-    Study,
-    Submission,
-)
+from studies.models import Consent, Identity, Participant, Study, Submission
 from studies.models.participants import new_key
 from studies.prolific.payments import approvals_due, bonuses_due
 
@@ -38,9 +31,8 @@ def erase(participant: Participant) -> None:
     """
     identity = Identity.objects.filter(participant=participant)
     due = (*approvals_due(participant.study), *bonuses_due(participant.study))
-    if set(identity.values_list("prolific_pid", flat=True)) & {
-        d.submission.prolific_pid for d in due
-    }:
+    unlisted = {each.submission.prolific_pid for each in due}
+    if unlisted.intersection(identity.values_list("prolific_pid", flat=True)):
         raise InputError(
             "This person is due pay that is on no list yet, and erasing them would lose it. Make "
             "the lists to approve and to bonus first."
@@ -50,5 +42,4 @@ def erase(participant: Participant) -> None:
     submissions.filter(prolific_pid__in=identity.values("prolific_pid")).delete()
     identity.delete()
     Consent.objects.filter(participant=participant).delete()
-    ProlificProfile.objects.filter(participant=participant).delete()
-    Participant.objects.filter(pk=participant.pk).update(key=new_key(), memory={}, excluded="")
+    Participant.objects.filter(pk=participant.pk).update(key=new_key(), excluded="")

@@ -7,13 +7,8 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from explainers.errors import InputError
-from studies.models import (
-    Identity,
-    PaymentList,
-    Recruitment,
-    Study,
-    Submission,
-)
+from studies.handover import delete_abandoned
+from studies.models import Identity, PaymentList, Recruitment, Study, Submission
 
 
 def retention_days(study: Study) -> int:
@@ -34,6 +29,7 @@ def require_within_retention(study: Study) -> None:
 
 def apply_retention() -> list[Study]:
     """Forget the Prolific ids of every study whose period has ended. The answers stay."""
+    delete_abandoned()
     expired = [study for study in _closed_with_ids() if _has_expired(study)]
     for study in expired:
         with transaction.atomic():

@@ -55,16 +55,18 @@ def check_readiness(study: Study) -> list[Check]:
     try:
         design = design_of(study)
     except DesignError as error:
-        return [Check("design", "The parts fit together", list(map(Finding, error.problems)))]
+        return [Check("design", "Parts that fit together", list(map(Finding, error.problems)))]
     checks = (
-        ("wording", "No placeholder is left", _wording(design)),
-        ("ethics", "Ethics approval or exemption is recorded", _ethics(design)),
-        ("candidates", "The candidates may be shown", _candidates(design)),
-        ("model", "The classifier beats guessing", _models(design)),
-        ("checks", "The checks follow Prolific's rules", _checks(design)),
-        ("codes", "Every exit has its completion code", _codes(study, design)),
-        ("pay", "The pay is fair", _pay(design)),
-        ("plan", "The plan can be carried out", _plan(design)),
+        ("wording", "Wording without placeholders", _wording(design)),
+        ("ethics", "Ethics approval or exemption", _ethics(design)),
+        ("candidates", "Candidates that may be shown", _candidates(design)),
+        ("model", "A classifier that beats guessing", _models(design)),
+        ("checks", "Prolific's rules for checks", _checks(design)),
+        ("codes", "A completion code for each exit", _codes(study, design)),
+        ("pay", "Fair pay", _pay(design)),
+        ("places", "Enough places", _places(design)),
+        ("hypotheses", "Planned tests", _hypotheses(design)),
+        ("address", "A public address", _address()),
     )
     return [Check(name, title, list(findings)) for name, title, findings in checks]
 
@@ -206,17 +208,21 @@ def _pay(design: Design) -> Findings:
         yield Finding(message, blocks=False)
 
 
-def _plan(design: Design) -> Findings:
+def _places(design: Design) -> Findings:
     places = [cell.places for cell in design.live_cells]
-    advice = {
-        "Some conditions have no place. Add places, or remove conditions.": not all(places),
-        "The plan needs more people than there are places.": design.plan.sample_size > sum(places),
-        "No hypothesis has a test, so every result will be exploratory. Add one under Design.": (
-            design.plan.approach == "quantitative"
-            and not any(hypothesis.outcome for hypothesis in design.hypotheses)
-        ),
-        "EVENHAND_URL is not set, so only this machine can open the links.": (
-            not settings.EVENHAND_URL
-        ),
-    }
-    return (Finding(message, blocks=False) for message, holds in advice.items() if holds)
+    if not all(places):
+        yield Finding("Some conditions have no place. Add places.", blocks=False)
+    if design.plan.sample_size > sum(places):
+        yield Finding("The plan needs more people than there are places.", blocks=False)
+
+
+def _hypotheses(design: Design) -> Findings:
+    tested = any(hypothesis.term or hypothesis.a for hypothesis in design.hypotheses)
+    if design.plan.approach == "quantitative" and not tested:
+        yield Finding("No hypothesis has a test, so all results are exploratory.", blocks=False)
+
+
+def _address() -> Findings:
+    if not settings.EVENHAND_URL:
+        message = "Only this machine can open the links. Whoever hosts the site sets EVENHAND_URL."
+        yield Finding(message, blocks=False)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from typing import Any
-from urllib.parse import urlencode
 
 from django import forms
 from django.contrib import admin, messages
@@ -22,15 +21,6 @@ from studies.design.drafts import sync_conditions
 from studies.models import Condition, Factor, Level, Participant
 
 DISPLAY = tuple(spec.Display.model_fields)
-
-
-def preview_link(condition: Condition) -> str:
-    address = reverse("participant:preview", args=[condition.study.slug])
-    return format_html(
-        '<a href="{}?{}" target="_blank">Preview</a>',
-        address,
-        urlencode({"condition": condition.key}),
-    )
 
 
 class FactorForm(PartForm):
@@ -173,6 +163,12 @@ class ConditionAdmin(PartAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         return super().get_queryset(request).prefetch_related("study__factors__levels")
 
+    def render_change_form(
+        self, request: HttpRequest, context: Any, *args: Any, **page: Any
+    ) -> Any:
+        context["subtitle"] = self.condition(page["obj"])
+        return super().render_change_form(request, context, *args, **page)
+
     def get_changelist_form(self, request: HttpRequest, **kwargs: Any) -> Any:
         return super().get_changelist_form(request, form=ConditionForm, **kwargs)
 
@@ -208,4 +204,6 @@ class ConditionAdmin(PartAdmin):
         return condition.counts[1]
 
     def preview(self, condition: Condition) -> str:
-        return preview_link(condition)
+        query = {"condition": condition.key}
+        address = reverse("participant:preview", args=[condition.study.slug], query=query)
+        return format_html('<a href="{}" target="_blank">Preview</a>', address)

@@ -10,6 +10,7 @@ from django.utils.html import format_html, format_html_join
 
 from frontend.admin.scoped import ScopedAdmin, StudyFilter
 from studies.design.spec import ROLE
+from studies.flow.frozen import frozen
 from studies.models import Participant, Study
 from studies.monitor.flags import quality_flags
 
@@ -91,7 +92,7 @@ class ParticipantAdmin(ScopedAdmin):
 
     @admin.display(description="Condition")
     def its_levels(self, participant: Participant) -> str:
-        return ", ".join(participant.levels.values())
+        return frozen(participant.revision_id).design.cells[participant.condition].label
 
     def flags(self, participant: Any) -> str:
         return ", ".join(participant.flags)

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.db.models import Count, Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path, reverse
@@ -22,7 +22,8 @@ from studies.access import studies_visible_to
 from studies.design.drafts import clone_study, design_of, load_study
 from studies.design.files import dump_design, parse_design
 from studies.design.freezing import amend_study
-from studies.models import Participant, Revision, Study
+from studies.models import Revision, Study
+from studies.models.participants import finishers
 from studies.versions import unpublished_edits
 
 
@@ -55,10 +56,7 @@ class StudyAdmin(ScopedAdmin):
     ordering = ["-created_at", "-pk"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        finished = Q(participants__kind="real", participants__status=Participant.Status.COMPLETED)
-        return studies_visible_to(request.user).annotate(
-            finished=Count("participants", filter=finished)
-        )
+        return studies_visible_to(request.user).annotate(finished=finishers())
 
     def study_in_view(self, request: HttpRequest, row: Any = None) -> Study | None:
         return row

@@ -16,23 +16,15 @@ from rest_framework.response import Response
 from rest_framework.viewsets import GenericViewSet
 
 from frontend.api.audits.base import Pages, validated
+from frontend.results.downloads import FILES, download_of
 from frontend.results.pages import study_for
 from studies.analysis.access import readable_studies
-from studies.analysis.cached import current_analysis
+from studies.analysis.current import current_analysis
 from studies.models import Rehearsal, Study
 from studies.rehearsal.runner import start_rehearsal
 from studies.rehearsal.scenario import Scenario, Shift
 
 FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
-FILES = [
-    "data.zip",
-    "data.xlsx",
-    "bundle.zip",
-    "report.html",
-    "analysis.json",
-    "tables.tex",
-    "charts.zip",
-]
 
 
 class StudySerializer(serializers.ModelSerializer[Study]):
@@ -102,13 +94,11 @@ class StudyViewSet(mixins.ListModelMixin, GenericViewSet[Study]):
         return Response({key: analysis[key] for key in ("analysed", "simulated", "perceived")})
 
     @extend_schema(
-        parameters=[SourceSerializer, OpenApiParameter("name", str, "path", enum=FILES)],
+        parameters=[SourceSerializer, OpenApiParameter("name", str, "path", enum=list(FILES))],
         responses=FILE,
     )
     def file(self, request: Request, slug: str, name: str) -> HttpResponse:
         """The data, the report, its tables or charts, or the replication bundle."""
-        from frontend.results.downloads import download_of
-
         return download_of(study_for(request.user, slug), name, **_source(request))
 
     @extend_schema(responses=RehearsalSerializer)

@@ -7,7 +7,6 @@ from urllib.parse import urlencode
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
@@ -27,7 +26,8 @@ from studies.design.freezing import close_study, open_study
 from studies.design.spec import ROLE, Design
 from studies.evidence import evidence_of_bias
 from studies.flow.links import entry_path, prolific_path
-from studies.models import Participant, Study
+from studies.models import Study
+from studies.models.participants import finishers
 from studies.monitor.progress import tally_all, tally_cells
 from studies.preregistration import preregistration_of
 from studies.readiness import check_readiness, stated_minutes
@@ -59,21 +59,16 @@ class FieldsForm(ActionForm):
 @login_required
 def index(request: HttpRequest) -> HttpResponse:
     require_researcher(request.user)
-    finished = Q(
-        participants__kind=Participant.Kind.REAL, participants__status=Participant.Status.COMPLETED
-    )
-    studies = studies_visible_to(request.user).annotate(
-        finished=Count("participants", filter=finished)
-    )
+    studies = studies_visible_to(request.user).annotate(finished=finishers())
     return render(request, "research/index.html", {"studies": studies.order_by("-pk")})
 
 
 @study_page
 def overview(request: HttpRequest, study: Study) -> HttpResponse:
-    checks = check_readiness(study)
+    checks, remedies = check_readiness(study), _remedies(study)
     context = {
         "study": study,
-        "checks": checks,
+        "checks": [(check, remedies.get(check.name)) for check in checks],
         "is_demonstration": study.ethics_reference == DEMONSTRATION["reference"],
         "blocked": any(check.blocks for check in checks),
         "edits": unpublished_edits(study),
@@ -82,6 +77,21 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
     with suppress(InputError):
         context |= _summary(request, study, design_of(study))
     return render(request, "research/study.html", context)
+
+
+def _remedies(study: Study) -> dict[str, tuple[str, str]]:
+    """For each check that a page can settle, the words and address of a link to it."""
+    settings = "Edit the settings", reverse("admin:studies_study_change", args=[study.pk])
+    steps, hypotheses = (
+        reverse(f"admin:studies_{part}_changelist", query={"study": study.pk})
+        for part in ("step", "hypothesis")
+    )
+    return {
+        **dict.fromkeys(["design", "wording", "checks"], ("Edit the steps", steps)),
+        **dict.fromkeys(["ethics", "model", "codes", "pay", "places"], settings),
+        "candidates": ("Choose the fields", reverse("research:candidates", args=[study.slug])),
+        "hypotheses": ("Add a hypothesis", hypotheses),
+    }
 
 
 def _summary(request: HttpRequest, study: Study, design: Design) -> dict[str, Any]:

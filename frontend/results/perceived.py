@@ -8,7 +8,7 @@ from frontend.results.blocks import Table
 from frontend.templatetags.figures import interval, number, p_value, percent
 from studies.analysis.outcomes import ACTUAL_UNDERSTANDING
 from studies.analysis.perception import FAIRNESS, FELT, SATISFACTION, TRUST
-from studies.analysis.verdicts import among
+from studies.analysis.verdicts import among, listed
 from studies.statistics.undefined import Result
 
 FOUR_FIFTHS = 0.8
@@ -225,7 +225,7 @@ def _satisfaction(found: Result, explanation: Result) -> Chart | None:
     rows = [_row("Everyone", explanation[SATISFACTION])]
     for role, group in zip(found["roles"], explanation["roles"], strict=True):
         rows.append(_row(role["label"], group[SATISFACTION]))
-    return _on_scale(found, SATISFACTION, rows, f"Satisfaction with {explanation['label']}")
+    return _on_scale(found, SATISFACTION, rows, f"{explanation['label']}: satisfaction")
 
 
 def _quality(found: Result) -> list[Result]:
@@ -239,20 +239,22 @@ def _quality(found: Result) -> list[Result]:
             "rating": _satisfaction(found, explanation),
             "shown": explanation["shown_quality"],
             "charts": [
-                charts.intervals(
-                    [
-                        {"label": key.capitalize(), **metric}
-                        for key, metric in card["metrics"].items()
-                    ],
-                    title=f"{explanation['label']} on {card['classifier']}"
-                    if several
-                    else f"{explanation['label']} in the audit",
-                    bounds=(None, 1),
-                    baseline_label="A random explanation",
-                )
+                _scorecard(explanation["label"], card, several)
                 for card in explanation["scorecards"]
             ],
         }
         for explanation in found["explanations"]
         if explanation["scorecards"]
     ]
+
+
+def _scorecard(explanation: str, card: Result, several: bool) -> Chart:
+    rows = [{"label": key.capitalize(), **metric} for key, metric in card["metrics"].items()]
+    figures = (f for row in rows for f in (row["value"], row["baseline"], *(row["interval"] or ())))
+    about = listed([card["classifier"]]) if several else "the audit"
+    return charts.intervals(
+        rows,
+        title=f"{explanation}: {about}",
+        bounds=(None if any(figure and figure < 0 for figure in figures) else 0, 1),
+        baseline_label="A random explanation",
+    )

@@ -1,6 +1,6 @@
 """The analysis as files: the standalone report, its JSON, its tables and its charts."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -17,14 +17,12 @@ from studies.export.files import as_zip
 from studies.rehearsal.scenario import Scenario
 from studies.statistics.undefined import Result
 
-
-def report_files(analysis: Result) -> dict[str, bytes]:
-    return {
-        "report.html": render_report(analysis).encode(),
-        "analysis.json": as_json(analysis),
-        "tables.tex": render_tables(analysis).encode(),
-        "charts.zip": as_zip(chart_files(analysis)),
-    }
+REPORT_FILES: dict[str, Callable[[Result], bytes]] = {
+    "report.html": lambda analysis: render_report(analysis).encode(),
+    "analysis.json": as_json,
+    "tables.tex": lambda analysis: render_tables(analysis).encode(),
+    "charts.zip": lambda analysis: as_zip(chart_files(analysis)),
+}
 
 
 def analysis_context(analysis: Result) -> dict[str, Any]:

@@ -1,30 +1,24 @@
 """The list of studies, a study's findings, and its downloads."""
 
-from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from audit.access import is_auditor, runs_visible_to
+from frontend.results.downloads import download_of
 from frontend.results.pages import results_view, study_for, study_page, wants_simulated
 from studies.analysis.access import is_rated, readable_studies, studies_researched_by
-from studies.analysis.cached import current_analysis
+from studies.analysis.current import current_analysis
 from studies.models import Participant
+from studies.models.participants import finishers
 
 
 @results_view
 def index(request: HttpRequest) -> HttpResponse:
     own = set(studies_researched_by(request.user).values_list("pk", flat=True))
-    done = Q(participants__status=Participant.Status.COMPLETED)
     studies = readable_studies(request.user).annotate(
-        **{
-            kind: Count("participants", filter=done & Q(participants__kind=kind))
-            for kind in ("real", "simulated")
-        }
+        real=finishers(), simulated=finishers(Participant.Kind.SIMULATED), rated=is_rated()
     )
-    context = {
-        "studies": studies.annotate(rated=is_rated()).order_by("-created_at", "-pk"),
-        "own": own,
-    }
+    context = {"studies": studies, "own": own}
     return render(request, "results/index.html", context)
 
 
@@ -54,6 +48,4 @@ def perceived(request: HttpRequest, slug: str) -> HttpResponse:
 
 @results_view
 def download(request: HttpRequest, slug: str, what: str) -> HttpResponse:
-    from frontend.results.downloads import download_of
-
     return download_of(study_for(request.user, slug), what, simulated=wants_simulated(request))

@@ -1,5 +1,6 @@
 """A study's real or simulated participants as frames. Exports and every analysis read this."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -28,15 +30,7 @@ FAILED_ATTENTION = "failed attention checks"
 PAGE = ["participant", "step", "trial", "attempt"]
 PERSON = [
     *("pk", "pseudonym", "revision", "condition", "draw", "role_by_link", "status", "excluded"),
-    *(
-        "attention_failures",
-        "started_at",
-        "finished_at",
-        "held_until",
-        "released",
-        "points",
-        "step",
-    ),
+    *("attention_failures", "started_at", "finished_at", "held_until", "released", "points"),
 ]
 
 
@@ -76,6 +70,15 @@ class Dataset:
     @cached_property
     def advised(self) -> pd.DataFrame:
         return advised_trials(self.people, self.answers, self.visits)
+
+    @cached_property
+    def trials(self) -> pd.DataFrame:
+        """A row for each trial, or step without trials, that somebody submitted."""
+        grouped = self.visits.groupby(PAGE, sort=False)
+        table = grouped[["seconds", "pastes", "tab_leaves"]].sum().join(grouped.stimuli.first())
+        marked = self.answers.dropna(subset="correct").groupby(PAGE).correct
+        table = table.join(marked.agg(scored="count", right="sum")).reset_index()
+        return table.join(_candidates_shown(table, self.people))
 
     @cached_property
     def levels(self) -> pd.DataFrame:
@@ -150,11 +153,13 @@ def load_dataset(study: Study, *, simulated: bool = False) -> Dataset:
     revision = version_for(study, simulated=simulated)
     design = frozen(revision.pk).design if revision else live_design(study)
     people = _people(study, design, participants)
-    visits = _frame(
+    visits = _as_stored(
         Visit.objects.filter(participant__in=participants),
         [*PAGE, "stage", "stimuli", "seconds", "pastes", "tab_leaves"],
     )
-    answers = _frame(
+    shown, kinds = pd.factorize(visits.stimuli)
+    visits["stimuli"] = pd.Series(map(json.loads, kinds), dtype=object).to_numpy()[shown]
+    answers = _as_stored(
         Answer.objects.filter(participant__in=participants),
         [*PAGE, "item", "value", "correct", "chance"],
     ).astype({"correct": float, "chance": float})
@@ -166,12 +171,16 @@ def load_dataset(study: Study, *, simulated: bool = False) -> Dataset:
     )
 
 
-def _frame(rows: QuerySet[Any], fields: Sequence[str]) -> pd.DataFrame:
-    return pd.DataFrame(list(rows.order_by("pk").values_list(*fields)), columns=fields)
+def _as_stored(rows: QuerySet[Any], fields: Sequence[str]) -> pd.DataFrame:
+    """Without the ORM's conversion of each value, which takes longer than the query."""
+    with connection.cursor() as cursor:
+        cursor.execute(*rows.order_by("pk").values_list(*fields).query.sql_with_params())
+        return pd.DataFrame(cursor.fetchall(), columns=fields)
 
 
 def _people(study: Study, design: Design, participants: QuerySet[Participant]) -> pd.DataFrame:
-    people = _frame(participants, PERSON).set_index("pk")
+    rows = participants.order_by("pk").values_list(*PERSON)
+    people = pd.DataFrame(list(rows), columns=PERSON).set_index("pk")
     gone = (pd.to_datetime(people.held_until, utc=True) <= timezone.now()) | (people.released != "")
     people.loc[gone & (people.status == Status.ACTIVE), "status"] = DROPPED_OUT
     flags = quality_flags(study, participants)
@@ -205,3 +214,17 @@ def _scored(answers: pd.DataFrame, people: pd.DataFrame, design: Design) -> pd.D
             score[rows] = turned[at][name] - given if name in turned[at] else given
     last = answers.groupby(["participant", "step", "trial"]).attempt.transform("max")
     return answers.assign(number=number, score=score, final=answers.attempt == last)
+
+
+def _candidates_shown(trials: pd.DataFrame, people: pd.DataFrame) -> pd.DataFrame:
+    """Whether each trial's one candidate, if it has one, was selected, and was their own."""
+    seen = {}
+    for pk, revision, condition, draw in people[["revision", "condition", "draw"]].itertuples():
+        track = frozen(revision).track(condition)
+        seen[pk] = track.study.cards[track.cell.run], track.own_application(draw)
+    facts = np.full((len(trials), 2), np.nan)
+    for at, (pk, shown) in enumerate(zip(trials.participant, trials.stimuli, strict=True)):
+        cards, own = seen[pk]
+        if len(shown) == 1 and shown[0] in cards:
+            facts[at] = cards[shown[0]]["selected"], shown[0] == own
+    return pd.DataFrame(facts, columns=["selected", "own"])

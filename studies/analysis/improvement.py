@@ -29,21 +29,24 @@ MEASURES = {
 def improvement(data: Dataset) -> list[Result]:
     """A result for each round. The model is always compared with the original one."""
     data = data.analysed
-    if not any(step.kind == "feedback" for step in data.design.steps) or data.people.empty:
-        return []
     rounds = rounds_table(data).set_index("participant").groupby("step", sort=False)
-    return [_round(data, str(step), rows) for step, rows in rounds]
+    # An amendment may have removed a round.
+    return [_round(data, str(s), rows) for s, rows in rounds if f"{s}_trust" in data.outcomes]
 
 
 def rounds_table(data: Dataset) -> pd.DataFrame:
     """A row for each person and round."""
     given: dict[int, dict[str, str]] = defaultdict(dict)
-    for pk, item, value in data.answers[["participant", "item", "value"]].itertuples(index=False):
+    kinds = (kind for revision in data.people.revision.unique() for kind in frozen(revision).steps)
+    steps = {kind.step.name for kind in kinds if isinstance(kind, GiveFeedback | Retrained)}
+    answers = data.answers[data.answers.step.isin(steps)]
+    for pk, item, value in answers[["participant", "item", "value"]].itertuples(index=False):
         given[pk][item] = value
     people = data.people[["revision", "condition"]].itertuples()
     rows = [
         {"participant": pk, **row}
         for pk, revision, condition in people
+        if pk in given
         for row in _rounds(revision, condition, given[pk])
     ]
     return pd.DataFrame(rows, columns=["participant", "step", "flaw_found", *MEASURES])

@@ -2,7 +2,6 @@
 
 from django.db.models import QuerySet
 
-from studies.analysis.outcomes import items_of
 from studies.flow.frozen import frozen
 from studies.models import Answer, Participant, Revision, Study
 
@@ -24,9 +23,13 @@ def version_for(study: Study, *, simulated: bool) -> Revision | None:
 def open_answers(study: Study, *, simulated: bool) -> QuerySet[Answer]:
     participants = participants_of(study, simulated=simulated)
     written = {
-        item.name
+        (kind.step.name, item.name)
         for revision in participants.values_list("revision", flat=True).distinct()
-        for item in items_of(frozen(revision).design).values()
+        for kind in frozen(revision).steps
+        for item in kind.items
         if item.kind == "text"
     }
-    return Answer.objects.filter(participant__in=participants, item__in=written).order_by("pk")
+    # Naming the steps lets the database find them by its index.
+    steps, items = ({pair[side] for pair in written} for side in (0, 1))
+    answers = Answer.objects.filter(participant__in=participants, step__in=steps, item__in=items)
+    return answers.order_by("pk")

@@ -7,7 +7,6 @@ from audit.fairness.inference import defined, share
 from studies.analysis.dataset import PAGE, Dataset
 from studies.analysis.outcomes import Outcome, decisions_on_advice
 from studies.analysis.scales import each_level, mean_at, pairwise
-from studies.analysis.trials import trial_table
 from studies.statistics.undefined import Result
 
 SHORTEST_SECONDS = 0.01
@@ -15,7 +14,7 @@ SHORTEST_SECONDS = 0.01
 
 def tasks(data: Dataset) -> list[Result]:
     data = data.analysed
-    trials = trial_table(data).set_index(PAGE)[["seconds", "stimuli"]]
+    trials = data.trials.set_index(PAGE)[["seconds", "stimuli"]]
     found, elsewhere = [], decisions_on_advice(data.design)
     for name, item in data.items.items():
         outcome = data.outcomes.get(name)

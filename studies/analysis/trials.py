@@ -1,15 +1,11 @@
-"""Trials: what each showed, and how the answers moved with the candidate and the condition."""
-
-from collections.abc import Mapping
+"""How the answers in repeated trials moved with the candidate and the condition."""
 
 import pandas as pd
 
 from studies.analysis.dataset import PAGE, Dataset
 from studies.analysis.outcomes import Outcome, headline_outcomes
-from studies.flow.frozen import frozen
 from studies.statistics.trials import trial_model
 from studies.statistics.undefined import Result, or_note
-from studies.steps.base import Card
 
 COVARIATES = {
     "selected": "The candidate was selected",
@@ -18,37 +14,10 @@ COVARIATES = {
 }
 
 
-def trial_table(data: Dataset) -> pd.DataFrame:
-    """A row for each trial, or step without trials, that somebody submitted."""
-    grouped = data.visits.groupby(PAGE, sort=False)
-    table = grouped[["seconds", "pastes", "tab_leaves"]].sum().join(grouped.stimuli.first())
-    marked = data.answers.dropna(subset="correct").groupby(PAGE).correct
-    table = table.join(marked.agg(scored="count", right="sum")).reset_index()
-
-    people, seen = data.people, {}
-    for pk, revision, condition, draw in people[["revision", "condition", "draw"]].itertuples():
-        track = frozen(revision).track(condition)
-        seen[pk] = track.study.cards[track.cell.run], track.own_application(draw)
-    facts = [
-        _about(stimuli, *seen[pk])
-        for pk, stimuli in zip(table.participant, table.stimuli, strict=True)
-    ]
-    return table.join(pd.DataFrame(facts, columns=["selected", "own"], dtype=float))
-
-
-def _about(
-    stimuli: list[int], cards: Mapping[int, Card], own: int | None
-) -> tuple[bool | None, bool | None]:
-    """Whether the trial's one candidate, if it has one, was selected, and was their own."""
-    if len(stimuli) != 1 or stimuli[0] not in cards:
-        return None, None
-    return cards[stimuli[0]].get("selected"), stimuli[0] == own
-
-
 def trial_models(data: Dataset) -> list[Result]:
     """A model for each score that was taken in several trials."""
     data = data.analysed
-    trials = trial_table(data).set_index(PAGE)[["selected", "own"]]
+    trials = data.trials.set_index(PAGE)[["selected", "own"]]
     models = []
     for outcome in headline_outcomes(data.design):
         scores = _trial_scores(data, outcome)

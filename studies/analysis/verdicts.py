@@ -99,7 +99,9 @@ def _classifiers(found: Result) -> Iterator[Result]:
     # With a fair rival, the comparison says more than the scale's midpoint does.
     for classifier in [] if found["detection"] else found["classifiers"]:
         side = stance(found, classifier)
-        if side not in LEANINGS:
+        if not side:
+            tone, title = "neutral", f"The evidence is {THIN} how fair it seemed"
+        elif side not in LEANINGS:
             tone, title = "neutral", "People showed no clear view of its fairness"
         elif classifier["biased"]:
             tone, joint = ("bad", "yet") if side == "above" else ("good", "and")
@@ -142,7 +144,7 @@ def _detection(found: Result) -> Iterator[Result]:
         elif with_verdict(gaps, "higher"):
             tone, title = "good", "People could tell the biased classifier from the fair one"
         elif with_verdict(gaps, "unclear") or not gaps:
-            tone, title = "neutral", f"Whether people can see the bias is {THIN}"
+            tone, title = "neutral", f"The evidence is {THIN} whether people see the bias"
         else:
             tone, title = "bad", "People did not see the bias"
         yield _finding("detection", tone, title, sentences)
@@ -154,7 +156,7 @@ def _reassurance(found: Result) -> Iterator[Result]:
         if raised := with_verdict(lifts, "higher"):
             tone, title = "bad", f"{listed(raised)} gave false reassurance"
         elif with_verdict(lifts, "unclear"):
-            tone, title = "neutral", f"Whether an explanation reassures falsely is {THIN}"
+            tone, title = "neutral", f"The evidence is {THIN} whether any reassures falsely"
         else:
             tone, title = "good", "No explanation gave false reassurance"
         yield _finding("reassurance", tone, title, verdict_sentences(lifts, LIFT_SENTENCES))
@@ -165,7 +167,7 @@ def _understanding(found: Result) -> Iterator[Result]:
     if link is None:
         return
     sentences = [s for m in (ACTUAL_UNDERSTANDING, FELT) for s in ranking_sentences(found, m, {})]
-    tone, title = "neutral", f"Whether felt understanding is real is {THIN}"
+    tone, title = "neutral", f"The evidence is {THIN} whether felt understanding is real"
     if "r" in link:
         low, high = link["interval"]
         if high < 0.3:
@@ -182,7 +184,7 @@ def _satisfaction(found: Result) -> Iterator[Result]:
     if not rows:
         return
     sentences = ranking_sentences(found, SATISFACTION, {})
-    tone, title = "neutral", f"Which explanation satisfies most is {THIN}"
+    tone, title = "neutral", f"The evidence is {THIN} which explanation satisfies most"
     if all(row["verdict"] == "equivalent" for row in rows):
         title = "The explanations were about equally satisfying"
     elif leads:

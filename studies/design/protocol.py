@@ -22,7 +22,9 @@ class Ethics(Part):
 
 
 class Prolific(Part):
-    study_ids: tuple[Line, ...] = about("The Prolific studies to admit. None admits any.", ())
+    study_ids: tuple[Line, ...] = about(
+        "The Prolific studies whose people are admitted. Empty admits those of any.", ()
+    )
     plain_link: bool = about(
         "Whether the link without Prolific ids still works once a Prolific study is named.", False
     )

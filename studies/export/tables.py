@@ -1,18 +1,16 @@
 """The tidy tables: a row a person, a trial or an answer."""
 
 import re
-from contextlib import suppress
 from typing import Any
 
 import pandas as pd
 
-from explainers.errors import InputError
 from studies.analysis import improvement
 from studies.analysis.advised import GIVEN
 from studies.analysis.dataset import PAGE, Dataset
 from studies.analysis.outcomes import exported_outcomes
 from studies.analysis.people import participants_of
-from studies.analysis.trials import trial_table
+from studies.design.items import JOIN
 from studies.models import Answer, Identity, ProlificProfile
 
 # Prolific's ids have this shape today. Those on record are removed whatever their shape.
@@ -61,8 +59,8 @@ def answer_table(data: Dataset) -> pd.DataFrame:
 
 
 def trial_rows(data: Dataset) -> pd.DataFrame:
-    table = trial_table(data)
-    table["candidates"] = table.stimuli.map(lambda shown: "|".join(str(at + 1) for at in shown))
+    rows = data.trials.stimuli.map(lambda shown: JOIN.join(str(at + 1) for at in shown))
+    table = data.trials.assign(candidates=rows)
     flags = dict.fromkeys(["selected", "own", "scored", "right"], "Int64")
     columns = [*PAGE, "candidates", *flags, "seconds", "pastes", "tab_leaves"]
     return _pseudonymous(data, table.astype(flags)[columns])
@@ -75,11 +73,7 @@ def reliance_table(data: Dataset) -> pd.DataFrame:
 
 
 def round_table(data: Dataset) -> pd.DataFrame:
-    # The answers must stay exportable after an upgrade that cannot load the model.
-    with suppress(InputError):
-        if any(step.kind == "feedback" for step in data.design.steps):
-            return _pseudonymous(data, improvement.rounds_table(data.completed))
-    return pd.DataFrame(columns=["participant", "step", "flaw_found", *improvement.MEASURES])
+    return _pseudonymous(data, improvement.rounds_table(data.completed))
 
 
 def tag_table(data: Dataset) -> pd.DataFrame:

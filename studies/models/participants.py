@@ -4,7 +4,8 @@ import secrets
 from datetime import datetime
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Count, OuterRef, Q, Subquery
+from django.db.models.functions import Coalesce
 
 from studies.models.design import Study
 from studies.models.revisions import Revision
@@ -100,6 +101,14 @@ class Participant(models.Model):
     @property
     def levels(self) -> dict[str, str]:
         return dict(pair.split("=") for pair in self.condition.split(",") if pair)
+
+
+def finishers(kind: str = Participant.Kind.REAL) -> Coalesce:
+    """To annotate studies with how many have completed them."""
+    done = Participant.objects.filter(
+        study=OuterRef("pk"), kind=kind, status=Participant.Status.COMPLETED
+    )
+    return Coalesce(Subquery(done.values("study").annotate(n=Count("*")).values("n")), 0)
 
 
 class Identity(models.Model):

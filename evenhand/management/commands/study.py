@@ -1,20 +1,17 @@
 from argparse import ArgumentParser
-from importlib import import_module
-from pkgutil import iter_modules
 from typing import Any
 
-from evenhand.management import study
 from evenhand.management.base import EvenhandCommand
+from evenhand.management.study import design, prolific, results, running, simulate
 
 
 class Command(EvenhandCommand):
     help = "Load, open, rehearse, export and analyse studies."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        # Each module adds its actions, and gives each a default `act(options, stdout)`.
         actions = parser.add_subparsers(metavar="ACTION", required=True)
-        for module in iter_modules(study.__path__, f"{study.__name__}."):
-            import_module(module.name).add_actions(actions)
+        for module in (design, simulate, running, prolific, results):
+            module.add_actions(actions)
 
     def handle(self, *args: Any, **options: Any) -> None:
         options["act"](options, self.stdout)

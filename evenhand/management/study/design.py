@@ -6,27 +6,22 @@ from typing import Any
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management.base import OutputWrapper
-from django.db.models import Count, Q
 
 from audit.models import Run
+from audit.yaml_files import LARGEST_FILE
+from evenhand.management.study import Options, add_parsers
 from explainers.errors import InputError
 from studies.access import study_named
 from studies.bundled import study_from_run
 from studies.design import drafts, files, freezing
 from studies.flow.links import entry_path, prolific_path
-from studies.models import Participant, Study
+from studies.models import Study
+from studies.models.participants import finishers
 from studies.versions import unpublished_edits
-
-Options = dict[str, Any]
 
 
 def add_actions(actions: Any) -> None:
-    parsers = {}
-    for name, act in ACTIONS.items():
-        parsers[name] = actions.add_parser(name, help=act.__doc__, description=act.__doc__)
-        parsers[name].set_defaults(act=act)
-        if name not in ("load", "list"):
-            parsers[name].add_argument("slug", metavar="SLUG")
+    parsers = add_parsers(actions, ACTIONS, without_slug=["load", "list"])
     parsers["load"].add_argument("file", metavar="FILE.yaml", type=Path)
     parsers["new"].add_argument("--run", type=int, required=True, help="the audit run's number")
     parsers["clone"].add_argument("copy", metavar="NEW_SLUG")
@@ -41,7 +36,7 @@ def add_actions(actions: Any) -> None:
 def load(options: Options, stdout: OutputWrapper) -> None:
     """Load a study file as a draft, in the place of any draft with its slug."""
     with options["file"].open("rb") as file:
-        design = files.parse_design(file.read(files.LARGEST_FILE + 1))
+        design = files.parse_design(file.read(LARGEST_FILE + 1))
     opened = Study.objects.filter(slug=design.slug).exclude(state=Study.State.DRAFT).exists()
     if opened and not options["replace"]:
         raise InputError(
@@ -77,10 +72,7 @@ def dump(options: Options, stdout: OutputWrapper) -> None:
 
 def list_studies(options: Options, stdout: OutputWrapper) -> None:
     """List the studies, with their state and how many have finished."""
-    finished = Q(
-        participants__kind=Participant.Kind.REAL, participants__status=Participant.Status.COMPLETED
-    )
-    studies = Study.objects.annotate(done=Count("participants", filter=finished)).order_by("slug")
+    studies = Study.objects.annotate(done=finishers()).order_by("slug")
     width = max((len(study.slug) for study in studies), default=0)
     for study in studies:
         progress = f"{study.done:>4} of {study.places:<4} finished"
@@ -99,6 +91,8 @@ def open_study(options: Options, stdout: OutputWrapper) -> None:
     stdout.write(f"Hash:          {study.revision.hash}")
     stdout.write(f"Prolific link: {settings.EVENHAND_URL}{prolific_path(study)}")
     stdout.write(f"Plain link:    {settings.EVENHAND_URL}{entry_path(study)}")
+    if not settings.EVENHAND_URL:
+        stdout.write("Put the site's address before a link, or set EVENHAND_URL to it.")
     if unpublished_edits(study):
         _say_what_is_next(study, stdout)
 

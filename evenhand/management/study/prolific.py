@@ -7,7 +7,7 @@ from typing import Any
 
 from django.core.management.base import OutputWrapper
 
-from evenhand.management.actions import add_parsers
+from evenhand.management.study import Options, add_parsers
 from explainers.errors import InputError
 from studies.access import study_named
 from studies.models import PaymentList, Study
@@ -15,8 +15,6 @@ from studies.prolific import payments, reconciliation
 from studies.prolific.demographics import fetch_demographics, merge_demographics
 from studies.prolific.draft import create_draft, require_signed_links
 from studies.prolific.pay import pence
-
-Options = dict[str, Any]
 
 
 def add_actions(actions: Any) -> None:

@@ -5,22 +5,21 @@ from typing import Any
 
 from django.core.management.base import OutputWrapper
 
+from evenhand.management.study import Options, add_parsers
 from studies.access import study_named
-
-Options = dict[str, Any]
 
 
 def add_actions(actions: Any) -> None:
-    for name, act, extra, meaning in (
-        ("export", export, "--xlsx", "also write the tables as one workbook, data.xlsx"),
-        ("analyse", analyse, "--bundle", "also write the replication bundle, replication.zip"),
-    ):
-        parser = actions.add_parser(name, help=act.__doc__, description=act.__doc__)
-        parser.set_defaults(act=act)
-        parser.add_argument("slug", metavar="SLUG")
+    parsers = add_parsers(actions, {"analyse": analyse, "export": export})
+    for parser in parsers.values():
         parser.add_argument("--out", metavar="DIR", type=Path, required=True)
         parser.add_argument("--simulated", action="store_true", help="use the last rehearsal alone")
-        parser.add_argument(extra, action="store_true", help=meaning)
+    parsers["analyse"].add_argument(
+        "--bundle", action="store_true", help="also write the replication bundle, replication.zip"
+    )
+    parsers["export"].add_argument(
+        "--xlsx", action="store_true", help="also write the tables as one workbook, data.xlsx"
+    )
 
 
 def export(options: Options, stdout: OutputWrapper) -> None:
@@ -37,7 +36,7 @@ def export(options: Options, stdout: OutputWrapper) -> None:
 
 def analyse(options: Options, stdout: OutputWrapper) -> None:
     """Write the analysis as report.html and analysis.json, with LaTeX tables and SVG charts."""
-    from frontend.results.report import report_files
+    from frontend.results.report import REPORT_FILES
     from studies.analysis.dataset import load_dataset
     from studies.analysis.sections import analyse
     from studies.export.bundle import replication_bundle
@@ -46,7 +45,8 @@ def analyse(options: Options, stdout: OutputWrapper) -> None:
     data = load_dataset(study_named(options["slug"]), simulated=options["simulated"])
     analysis = analyse(data)
     bundle = {"replication.zip": replication_bundle(data, analysis)} if options["bundle"] else {}
-    write_files(options["out"], report_files(analysis) | bundle)
+    files = {name: written(analysis) for name, written in REPORT_FILES.items()}
+    write_files(options["out"], files | bundle)
     report = options["out"] / "report.html"
     stdout.write(f"Analysed {_people(analysis['analysed'], options)}. Open {report}.")
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management.base import OutputWrapper
 
-from evenhand.management.actions import add_parsers
+from evenhand.management.study import Options, add_parsers
 from explainers.errors import InputError
 from frontend.research.studies import render_preregistration
 from frontend.templatetags.figures import number, percent
@@ -14,8 +14,6 @@ from studies.access import study_named
 from studies.monitor.report import monitor_of
 from studies.readiness import check_readiness
 from studies.scale_import.importing import import_scale
-
-Options = dict[str, Any]
 
 
 def add_actions(actions: Any) -> None:

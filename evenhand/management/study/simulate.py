@@ -5,6 +5,7 @@ from typing import Any
 from django.core.management.base import OutputWrapper
 from django.db.models import Count
 
+from evenhand.management.study import Options, add_parsers
 from explainers.errors import InputError
 from studies.access import study_named
 from studies.analysis.people import participants_of
@@ -14,10 +15,7 @@ from studies.statistics.undefined import Result
 
 
 def add_actions(actions: Any) -> None:
-    parser = actions.add_parser("simulate", help=simulate.__doc__, description=simulate.__doc__)
-    parser.set_defaults(act=simulate)
-    add = parser.add_argument
-    add("slug", metavar="SLUG")
+    add = add_parsers(actions, {"simulate": simulate})["simulate"].add_argument
     add("--participants", metavar="N", type=int, required=True, help="how many arrive")
     add("--seed", metavar="S", type=int, default=Scenario.seed, help="default: %(default)s")
     for name, who in ("dropout", "leave part-way"), ("inattention", "answer at random"):
@@ -37,7 +35,7 @@ def add_actions(actions: Any) -> None:
     add("--reading", metavar="SECONDS", type=float, default=0, help="time on a page, with --url")
 
 
-def simulate(options: dict[str, Any], stdout: OutputWrapper) -> None:
+def simulate(options: Options, stdout: OutputWrapper) -> None:
     """Send simulated participants through the study, in the place of the last ones."""
     from studies.rehearsal.http import Visitors
     from studies.rehearsal.simulation import in_process, rehearse

@@ -1,0 +1,63 @@
+"""Heavy work that a request hands to a worker, and waits for.
+
+A web process has one interpreter, so a request that computes holds up participants' pages, and
+one that sleeps does not. The result comes back as a file, which is deleted once it has been read.
+"""
+
+from contextlib import suppress
+from datetime import timedelta
+from threading import Event
+from time import monotonic, sleep
+from typing import Any
+from uuid import uuid4
+
+from django.core.files.storage import default_storage
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from audit import jobs
+from audit.files import list_folder, load_bytes, save_bytes
+from audit.models import Batch
+from explainers.errors import InputError
+
+FOLDER = "handover"
+# Before an audit's jobs, and after the retraining that a participant waits for.
+PRIORITY = 5
+PATIENCE_SECONDS = 10
+POLL_SECONDS = 0.05
+ABANDONED_AFTER = timedelta(minutes=10)
+
+# Set by the process that serves the site. Anywhere else, nobody is held up.
+serving = Event()
+
+
+def made_by_a_worker(function: str, **arguments: Any) -> bytes:
+    """What the function at this dotted path returns. If no worker takes it up, it runs here."""
+    if not serving.is_set():
+        return import_string(function)(**arguments)
+    path = f"{FOLDER}/{uuid4().hex}"
+    payload = {"function": function, "arguments": arguments, "path": path}
+    batch = jobs.start("For a page", [jobs.Work(f"{__name__}.make", payload, priority=PRIORITY)])
+    try:
+        deadline = monotonic() + PATIENCE_SECONDS
+        while monotonic() < deadline and batch.jobs.filter(attempts=0).exists():
+            sleep(POLL_SECONDS)
+        jobs.finish(batch)
+        if batch.state != Batch.State.DONE:
+            raise InputError(batch.error)
+        return load_bytes(path)
+    finally:
+        default_storage.delete(path)
+        batch.delete()
+
+
+def make(function: str, arguments: dict[str, Any], path: str) -> None:
+    save_bytes(path, import_string(function)(**arguments))
+
+
+def delete_abandoned() -> None:
+    """A web process that was killed leaves its file, which may hold answers since withdrawn."""
+    for path in (f"{FOLDER}/{name}" for name in list_folder(FOLDER)[1]):
+        with suppress(FileNotFoundError):
+            if default_storage.get_modified_time(path) < timezone.now() - ABANDONED_AFTER:
+                default_storage.delete(path)
