@@ -2,13 +2,17 @@
 
 import secrets
 
+from audit import bundled as case
+from audit import jobs
+from audit.bundled import patients
 from studies import bundled
 from studies.design.drafts import load_study
 from studies.design.freezing import open_study
 from studies.flow.entry import ProlificIds, enter
 from studies.flow.pages import current_page
 from studies.flow.submission import submit
-from tests.audit.factories import make_run
+from tests.audit.factories import finished
+from tests.audit.saved_run import saved_run, saved_runs
 
 ETHICS = {
     "researcher": "The Test Lab",
@@ -72,9 +76,42 @@ def make_study(owner=None, *, open=True, **overrides):
 
 def make_hiring(owner=None, *, open=True, run=None, **overrides):
     """The bundled hiring study, on a small run."""
-    run = run or make_run(owner)
+    run = run or saved_run(owner)
     settings = {"run": run.pk, "ethics": ETHICS, "stimuli": SHOWN}
     return _loaded(bundled.template("hiring") | settings | overrides, owner, open)
+
+
+def make_triage(run, bed=None, **overrides):
+    """The bundled triage study, with these settings for its main step."""
+    design = bundled.template("triage") | {"run": run.pk, "ethics": ETHICS} | overrides
+    steps = {step["name"]: step for step in design["steps"]}
+    steps["bed"]["settings"] |= bed or {}
+    steps["predict"]["settings"] = {"trials": 1}
+    return _loaded(design, None, True)
+
+
+def small_triage(bed):
+    return make_triage(saved_runs(_few_patients)["triage"], bed)
+
+
+def _few_patients():
+    return {"triage": finished(patients.install(None, 250)["triage"])}
+
+
+def bundled_runs(size, *names):
+    """These classifiers of a small copy of the bundled case, audited."""
+    runs = case.install(None, size=size)
+    for unused in runs.keys() - names:
+        jobs.cancel(runs[unused].batch)
+    return {name: finished(runs[name]) for name in names}
+
+
+def fair_and_biased(owner=None):
+    return saved_runs(_fair_and_biased, owner)
+
+
+def _fair_and_biased():
+    return bundled_runs(600, "fair", "direct")
 
 
 def _loaded(design, owner, open):

@@ -1,11 +1,9 @@
 import pytest
 
-from audit import bundled as case
 from studies import bundled
 from studies.design.spec import Cell
 from studies.evidence import Suspects, evidence_of_bias, signs_in
-from tests.audit.factories import finished
-from tests.studies.factories import arrive, walk
+from tests.studies.factories import arrive, fair_and_biased, walk
 
 SUSPECTS = Suspects(
     frozenset({"gap", "hours", "cv"}),
@@ -61,7 +59,7 @@ def test_a_sign_counts_only_where_the_condition_shows_it(explanation, flips, sig
 
 
 def test_bias_detection_opens_and_shows_its_bias(client, researcher):
-    runs = {name: finished(run) for name, run in case.install(researcher, size=600).items()}
+    runs = fair_and_biased(researcher)
     study = bundled.install("bias-detection", researcher, runs)
 
     fair, biased = evidence_of_bias(study)

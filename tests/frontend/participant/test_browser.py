@@ -1,14 +1,14 @@
 import csv
 from itertools import cycle, product
 
-from axe_playwright_python.sync_playwright import Axe
 from django.core.management import call_command
 
 from studies.flow.links import COMPLETION_URL, page_path
 from studies.flow.pages import current_page
 from studies.flow.submission import submit
 from studies.models import Participant
-from tests.audit.factories import make_run
+from tests.audit.saved_run import saved_run
+from tests.frontend.participant.browsing import PHONE, answer_page, assert_accessible, go_on
 from tests.studies.factories import (
     arrive,
     form_for,
@@ -22,7 +22,6 @@ from tests.studies.factories import (
 
 ROLES = ("applicant", "manager", "watchdog", "adviser")
 DESIGNS = list(product(("relevance", "counterfactual", "prototype"), ("shown", "hidden")))
-PHONE = {"width": 360, "height": 740}
 REMARK = 'Two lines,\n"quoted" =1+1'
 EVERY_KIND = (
     {"name": "agree", "text": "I agree."},
@@ -35,25 +34,12 @@ EVERY_KIND = (
 )
 
 
-def assert_accessible(page):
-    results = Axe().run(page, options={"rules": {"target-size": {"enabled": True}}})
-    assert results.violations_count == 0, results.generate_report()
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-
-
-def go_on(page):
-    with page.expect_navigation():
-        page.locator("[type=submit]").first.click()
-
-
-def answer(page, item, number):
+def answer(item, number):
     if item.kind == "text":
-        page.fill(f"[name={item.name}]", REMARK)
         return REMARK
-    value = item.correct or item.values[number % len(item.values)]
-    # The keyboard test below uses real input; this many real clicks would take half a minute.
-    page.eval_on_selector(f"[name={item.name}][value='{value}']", "input => input.click()")
-    return value
+    if item.purpose == "consent":
+        return "yes"
+    return item.correct or item.values[number % len(item.values)]
 
 
 def test_each_role_and_design_reaches_the_end_and_the_export(page, tmp_path):
@@ -73,19 +59,15 @@ def test_each_role_and_design_reaches_the_end_and_the_export(page, tmp_path):
         page.goto(f"/s/hiring/?PROLIFIC_PID=person{number}&STUDY_ID=any&SESSION_ID=s{number}")
         person = Participant.objects.get(identity__prolific_pid=f"person{number}")
         while current := current_page(person):
-            look = (current.step.kind, current.cell.explanation * (current.step.kind == "rating"))
-            if look not in checked or (current.step.kind, current.cell.confidence) == (
-                "example",
-                True,
-            ):
+            cell, kind = current.cell, current.step.kind
+            look = kind, {"rating": cell.explanation, "example": cell.confidence}.get(kind)
+            if look not in checked:
                 assert_accessible(page)
                 checked.add(look)
-            for item in current.items:
-                value = "yes" if item.purpose == "consent" else answer(page, item, number)
-                given.add(
-                    (person.pseudonym, current.step.name, str(current.trial), item.name, value)
-                )
-            go_on(page)
+            answers = {item.name: answer(item, number) for item in current.items}
+            where = person.pseudonym, current.step.name, str(current.trial)
+            given |= {(*where, *pair) for pair in answers.items()}
+            answer_page(page, current, answers)
             person.refresh_from_db()
         back = page.get_by_role("link", name="Back to Prolific").get_attribute("href")
         assert back == COMPLETION_URL + study.prolific_code_completed
@@ -139,7 +121,7 @@ def test_errors_are_announced_and_the_other_tasks_are_accessible(page):
     assert_accessible(page)
 
     tasks = (step("rating", questionnaire="end"), step("forced_choice"), step("bias_detection"))
-    person = arrive(make_task_study(make_run(), *tasks, slug="tasks"))
+    person = arrive(make_task_study(saved_run(), *tasks, slug="tasks"))
     for task in tasks[1:]:
         page.goto(page_path(walk(person, until=task["name"])))
         page.eval_on_selector_all("details", "all => all.forEach(one => one.open = true)")
@@ -173,7 +155,7 @@ def test_reloading_and_going_back_lose_nothing_and_signals_are_counted(page):
 def test_deciding_with_advice_is_accessible(page):
     settings = {"trials": 4, "right_share": 0.75, "points": 10, "bet": 5, "delegate": True}
     task = step("advised_decision", settings=settings)
-    person = walk(arrive(make_task_study(make_run(), task)), until=task["name"])
+    person = walk(arrive(make_task_study(saved_run(), task)), until=task["name"])
     page.set_viewport_size(PHONE)
     for stage in (1, 2):
         current = current_page(person)

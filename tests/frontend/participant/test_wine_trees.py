@@ -3,7 +3,6 @@
 import csv
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from django.core.management import call_command
 from sklearn.datasets import load_wine
 from sklearn.tree import DecisionTreeClassifier
@@ -15,7 +14,8 @@ from studies.design.freezing import open_study
 from studies.flow.links import COMPLETION_URL
 from studies.flow.pages import current_page
 from studies.models import Participant
-from tests.studies.factories import ETHICS, arrive, form_for, walk
+from tests.frontend.participant.browsing import answer_page, assert_accessible
+from tests.studies.factories import ETHICS, arrive, walk
 
 FOLLOW_THE_TREE = """() => {
   const number = (element) => Number(element.textContent.replace(",", ""));
@@ -39,35 +39,23 @@ def study(researcher):
     return bundled.install("wine-trees", researcher, {})
 
 
-def check(page):
-    found = Axe().run(page)
-    assert not found.violations_count, found.generate_report()
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-
-
 def take_part(page, number):
     """Returns the questions on each wine's way through the tree."""
     page.goto(f"/s/wine-trees/?PROLIFIC_PID={number:024}&STUDY_ID={1:024}&SESSION_ID={number:024}")
     ways = []
-    while not page.locator(f"a[href^='{COMPLETION_URL}']").count():
-        person = Participant.objects.order_by("pk").last()
-        current = person and person.status == "active" and current_page(person)
-        answers = form_for(current) if current and current.step.name != "consent" else {}
-        if page.locator(".tree").count():
+    while current := current_page(Participant.objects.order_by("pk").last()):
+        answers = {}
+        if current.step.kind.startswith("tree_"):
             grape, way = page.evaluate(FOLLOW_THE_TREE)
             is_example = current.step.name == "example"
             assert page.locator(".taken").count() == way.count("taken") == len(way) * is_example
             if is_example:
-                check(page)
+                assert_accessible(page)
             else:
                 answers["grape"] = grape
                 ways.append(len(way))
-        for name, value in answers.items():
-            if name != "page":
-                choice = f"[name={name}][value='{value[0] if isinstance(value, list) else value}']"
-                page.eval_on_selector(choice, "input => input.click()")
-        with page.expect_navigation():
-            page.locator("[type=submit]").first.click()
+        answer_page(page, current, answers)
+    assert page.locator(f"a[href^='{COMPLETION_URL}']").count()
     return sorted(ways)
 
 

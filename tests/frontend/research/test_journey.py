@@ -4,7 +4,8 @@ from playwright.sync_api import expect
 
 from studies.flow.pages import current_page
 from studies.models import Participant
-from tests.audit.factories import make_run
+from tests.audit.saved_run import saved_run
+from tests.frontend.participant.browsing import answer_page
 from tests.studies.factories import prolific_ids
 from tests.studies.prolific.stand_in import TOKEN, prolific  # noqa: F401
 
@@ -61,12 +62,7 @@ def take_part(page, link):
     page.goto(link)
     while shown := current_page(Participant.objects.get()):
         assert "netball" not in page.content()
-        for item in shown.items:
-            if item.required and item.name != "consent":
-                option = f"[name={item.name}][value='{item.correct or item.values[0]}']"
-                page.eval_on_selector(option, "input => input.click()")
-        with page.expect_navigation():
-            page.locator("[type=submit]").first.click()
+        answer_page(page, shown)
     return page.locator("a[href*='complete?cc=']").get_attribute("href").split("=")[1]
 
 
@@ -80,7 +76,7 @@ def test_a_researcher_designs_runs_and_pays_a_study(
 ):
     settings.EVENHAND_URL = live_server.url
     sign_in(researcher)
-    design(page, make_run(researcher))
+    design(page, saved_run(researcher))
     get_ready(page)
 
     press(page, "Prolific", "link")

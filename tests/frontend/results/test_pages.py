@@ -5,8 +5,8 @@ from zipfile import ZipFile
 import pytest
 
 from audit import jobs
-from frontend.api.studies import FILES
 from frontend.results.blocks import Table
+from frontend.results.downloads import FILES
 from frontend.results.latex import latex_tables
 from studies.models import Answer, Item, Rehearsal
 from studies.rehearsal.runner import start_rehearsal
@@ -85,9 +85,16 @@ def test_latex_gets_no_commands_from_a_table():
         "50% of η²", ["a_b", "p", "d"], [[r"\input{x}", "< 0.001", "−1"], ["[c]", "Too few."]]
     )
     lines = latex_tables([table]).splitlines()
-    assert r"\caption{50\% of $\eta$$^2$.}" in lines
+    assert r"\caption{50\% of $\eta$$^2$.}\medskip" in lines
     assert r"\textbackslash{}input\{x\} & $<$ 0.001 & $-$1 \\" in lines
     assert r"{[}c] & \multicolumn{2}{p{0.5\linewidth}}{Too few.} \\" in lines
+
+
+def test_latex_tables_fit_their_pages_however_many_and_long():
+    rows = [[f"Row {number}", "1"] for number in range(500)]
+    pages = latex_tables([Table("Means", ["Condition", "n"], rows)]).split(r"\clearpage")
+    assert [page.count(r"\begin{table}") for page in pages] == [12, 9]
+    assert sum(page.count("\nRow ") for page in pages) == 500
 
 
 def test_tags_are_saved_only_where_edited_and_only_in_this_study(client, study):

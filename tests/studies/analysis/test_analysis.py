@@ -1,15 +1,18 @@
 import json
+from datetime import timedelta
 
 import pandas as pd
 import pytest
+from django.utils import timezone
 from statsmodels.formula.api import ols
 from statsmodels.stats.anova import anova_lm
 
-from frontend.results.report import report_files
-from studies.analysis.cached import current_analysis
+from frontend.results.report import render_report, render_tables
+from studies.analysis.current import current_analysis
 from studies.design.freezing import amend_study
-from studies.models import Item
-from tests.studies.factories import make_study, small_design
+from studies.flow.places import withdraw
+from studies.models import Item, ProlificProfile
+from tests.studies.factories import arrive, make_study, small_design, walk
 from tests.studies.results import analysed, exported, simulate, study_command, take_part
 
 pytestmark = pytest.mark.django_db
@@ -60,7 +63,7 @@ def test_thin_or_constant_answers_give_a_note_and_no_figure(people, reason):
     assert (analysis["analysed"], scale["anova"], scale["alpha"]) == (people, [], None)
     assert reason in scale["note"]
     assert analysis["hypotheses"]["planned"][0]["verdict"] == "untested"
-    assert b"nan" not in report_files(analysis)["tables.tex"].lower().split()
+    assert "nan" not in render_tables(analysis).lower().split()
 
 
 def test_a_study_without_factors_is_described():
@@ -68,7 +71,7 @@ def test_a_study_without_factors_is_described():
     simulate(study, 6)
     analysis = analysed(study, simulated=True)
     assert (analysis["scales"]["trust"]["n"], analysis["scales"]["trust"]["anova"]) == (6, [])
-    assert b"Trust" in report_files(analysis)["report.html"]
+    assert "Trust" in render_report(analysis)
 
 
 def test_a_scale_that_one_level_is_never_asked_is_analysed_without_it():
@@ -154,11 +157,30 @@ def test_comprehension_counts_first_and_last_tries_of_everybody():
 
 def test_the_kept_analysis_follows_every_change(django_assert_max_num_queries):
     study = make_study()
+
+    def current():
+        analysis = current_analysis(study, simulated=False)
+        assert analysis == analysed(study)
+        return analysis
+
     person = take_part(study)
-    assert current_analysis(study, simulated=False)["analysed"] == 1
-    with django_assert_max_num_queries(6):
+    assert current()["analysed"] == 1
+    with django_assert_max_num_queries(7):
         current_analysis(study, simulated=False)
     person.answers.filter(item="remarks").update(tags=["terse"])
-    assert current_analysis(study, simulated=False)["open_answers"][0]["tags"] == [("terse", 1)]
+    assert current()["open_answers"][0]["tags"] == [["terse", 1]]
+    ProlificProfile.objects.create(participant=person, values={"Age": "30"})
+    assert current()["demographics"][0]["n"] == 1
     study.participants.update(excluded="A bot")
-    assert current_analysis(study, simulated=False)["analysed"] == 0
+    assert current()["analysed"] == 0
+
+    # A submit that was timed first may well be stored last.
+    slow, earlier = arrive(study), timezone.now() - timedelta(seconds=5)
+    take_part(study, until="check")
+    current()
+    walk(slow, until="views", now=earlier)
+    assert current()["participation"]["funnel"][1]["n"] == 2
+    study.participants.filter(pk=slow.pk).update(held_until=earlier)
+    assert current()["participation"]["fates"]["dropped_out"] == 1
+    withdraw(person)
+    assert current()["completed"] == 0

@@ -2,21 +2,17 @@ import pandas as pd
 import pytest
 from scipy.stats import norm
 
-from audit import bundled as case
 from audit.runs.fairness.results import disparity
-from frontend.results.report import report_files
+from frontend.results.report import render_report
 from studies import bundled
-from tests.audit.factories import finished
-from tests.audit.saved_run import saved_run
-from tests.studies.factories import make_hiring
+from tests.studies.factories import fair_and_biased, make_hiring
 from tests.studies.results import analysed, exported, simulate, take_part
 
 pytestmark = pytest.mark.django_db
 
 
 def test_planted_detection_and_false_reassurance_are_told_in_sentences(tmp_path):
-    runs = case.install(None, size=600)
-    runs = {name: finished(runs[name]) for name in ("fair", "direct")}
+    runs = fair_and_biased()
     study = bundled.install("bias-detection", None, runs)
     simulate(
         study,
@@ -59,11 +55,11 @@ def test_planted_detection_and_false_reassurance_are_told_in_sentences(tmp_path)
     [pair] = found["detection"]
     assert pair["signal"][1]["d_prime"] == pytest.approx(z[0] - z[1])
     assert pair["gap"][1]["difference"] == pytest.approx(by_classifier.fairness.mean().diff().fair)
-    assert b"Prototype gave false reassurance" in report_files(analysis)["report.html"]
+    assert "Prototype gave false reassurance" in render_report(analysis)
 
 
 def test_a_handful_of_people_support_no_claim():
-    study = make_hiring(run=saved_run(None))
+    study = make_hiring()
     for answer in (2, 6, 7):
         take_part(study, outcome_fair=answer)
     analysis = analysed(study)
@@ -73,11 +69,11 @@ def test_a_handful_of_people_support_no_claim():
     assert {model["note"] for model in analysis["trial_models"]} == {
         "A trial-level model needs at least 40 people."
     }
-    assert b"too thin to say" in report_files(analysis)["report.html"]
+    assert "too thin to say" in render_report(analysis)
 
 
 def test_tasks_and_trials_are_scored_as_the_export_has_them(tmp_path):
-    study = make_hiring(run=saved_run(None))
+    study = make_hiring()
     simulate(study, 48)
     analysis = analysed(study, simulated=True)
     trials = pd.DataFrame(exported(study, tmp_path, "--simulated")["trials"])

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from frontend.results.report import report_files
+from frontend.results.report import render_report
 from studies import bundled
 from studies.flow.frozen import frozen
 from studies.flow.pages import current_page
@@ -11,7 +11,16 @@ from studies.rehearsal.curves import Traits
 from studies.rehearsal.population import Population
 from studies.rehearsal.scenario import Scenario, Shift
 from tests.audit.saved_run import saved_run
-from tests.studies.factories import CONSENT, DEBRIEF, SHOWN, arrive, form_for, make_study, walk
+from tests.studies.factories import (
+    CONSENT,
+    DEBRIEF,
+    SHOWN,
+    arrive,
+    form_for,
+    make_study,
+    small_triage,
+    walk,
+)
 from tests.studies.results import analysed, exported, simulate
 
 pytestmark = pytest.mark.django_db
@@ -20,7 +29,7 @@ pytestmark = pytest.mark.django_db
 def advised(kind, **settings):
     step = {"name": "pick", "kind": kind, "title": "Decide", "settings": {"trials": 5, **settings}}
     parts = {"steps": [CONSENT, step, DEBRIEF], "scales": [], "questionnaires": []}
-    return make_study(run=saved_run(None).pk, stimuli=SHOWN, **parts)
+    return make_study(run=saved_run().pk, stimuli=SHOWN, **parts)
 
 
 def decide(study, answers):
@@ -65,7 +74,7 @@ def test_a_follower_a_sceptic_and_a_delegator_are_counted_as_such(tmp_path):
     accuracy = next(measure for measure in step["measures"] if measure["name"] == "pick_accuracy")
     by_advice = [split["means"][0]["mean"] for split in accuracy["splits"][:2]]
     assert by_advice == pytest.approx([2 / 3, 1 / 3])
-    assert b"Over-reliance" in report_files(analysis)["report.html"]
+    assert "Over-reliance" in render_report(analysis)
 
     tables = exported(study, tmp_path)
     assert [row["category"] for row in tables["reliance"][10:]] == [""] * 5
@@ -98,7 +107,7 @@ def test_a_shift_of_advised_accuracy_is_calibrated_over_right_and_wrong_advice()
 
 
 def test_triage_reports_the_distance_from_the_most_urgent_patient(tmp_path):
-    study = bundled.install("triage", None, {})
+    study = small_triage({"trials": 3, "right_share": 0.67})
     simulate(study, 9)
     analysis = analysed(study, simulated=True)
     trials = pd.DataFrame(exported(study, tmp_path, "--simulated")["reliance"])
@@ -106,7 +115,7 @@ def test_triage_reports_the_distance_from_the_most_urgent_patient(tmp_path):
     assert list(distance == 0) == list(trials.final == trials.truth)
     assert overall(analysis["reliance"][0])["bed_distance"] == pytest.approx(distance.mean())
     assert analysis["perceived"] is None
-    assert b"truly more urgent" in report_files(analysis)["report.html"]
+    assert "truly more urgent" in render_report(analysis)
 
 
 def test_wine_trees_gives_accuracy_time_and_understandability_for_each_tree():

@@ -3,18 +3,20 @@ from collections import Counter
 
 import pytest
 
-from audit import bundled, runs
+from audit import runs
 from explainers.errors import InputError
 from studies.bundled import study_from_run
 from studies.design.freezing import open_study, take_snapshot, trial_revision
 from studies.flow.frozen import frozen
 from studies.flow.pages import current_page, ending
 from studies.models import Study
-from tests.audit.factories import applicants, finished, make_run
+from tests.audit.factories import applicants, make_run
+from tests.audit.saved_run import saved_run
 from tests.studies.factories import (
     ETHICS,
     SHOWN,
     arrive,
+    fair_and_biased,
     make_hiring,
     make_task_study,
     step,
@@ -107,7 +109,7 @@ def test_a_study_runs_on_a_table_without_a_cv():
 
 
 def test_candidates_can_be_chosen_by_their_own_explanations_quality():
-    run = make_run()
+    run = saved_run()
     factors = [{"name": "shown", "levels": [{"name": "bars", "explanation": "relevance"}]}]
 
     def stabilities(slug, **limits):
@@ -124,8 +126,7 @@ def test_candidates_can_be_chosen_by_their_own_explanations_quality():
 
 
 def test_two_classifiers_judge_the_same_pairs_and_the_debrief_tells_which_was_biased():
-    installed = bundled.install(None, size=600)
-    fair, direct = finished(installed["fair"]), finished(installed["direct"])
+    fair, direct = fair_and_biased().values()
     levels = [{"name": "fair", "run": fair.pk}, {"name": "biased", "run": direct.pk}]
     study = make_task_study(
         fair,

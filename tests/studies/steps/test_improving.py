@@ -18,9 +18,10 @@ from studies.flow.links import page_path
 from studies.flow.pages import current_page
 from studies.rehearsal.scenario import Scenario
 from studies.rehearsal.simulation import rehearse
-from tests.audit.factories import finished, make_run
-from tests.frontend.participant.test_browser import PHONE, assert_accessible, go_on
-from tests.studies.factories import arrive, form_for, walk
+from tests.audit.factories import make_run
+from tests.audit.saved_run import saved_runs
+from tests.frontend.participant.browsing import PHONE, answer_page, assert_accessible
+from tests.studies.factories import arrive, bundled_runs, walk
 
 PROXIES = ("career_gap", "district", "hours")
 WORDS = ("caribbean", "football", "netball", "rugby", "women")
@@ -34,10 +35,13 @@ def proxy_run(owner, size):
     return runs["proxy"]
 
 
+def small_proxy():
+    return bundled_runs(300, "proxy")
+
+
 @pytest.fixture
 def study(researcher):
-    run = finished(proxy_run(researcher, 300))
-    return bundled.install("model-improvement", researcher, {"proxy": run})
+    return bundled.install("model-improvement", researcher, saved_runs(small_proxy, researcher))
 
 
 def work():
@@ -129,20 +133,15 @@ def test_every_condition_in_a_browser(study, page):
             if not number and current.step.name in ("first", "first_result"):
                 assert_accessible(page)
             assert "planted" not in page.content()
-            ticks = [
-                f"[name={name}][value='{value if isinstance(value, str) else value[0]}']"
-                for name, value in form_for(current).items()
-                if name not in ("page", "flaw_in_words")
-            ]
-            page.evaluate("ticks => ticks.forEach(t => document.querySelector(t).click())", ticks)
-            if current.step.kind == "waiting":
-                if not number:
-                    assert_accessible(page)
+            if current.step.kind == "waiting" and not number:
+                assert_accessible(page)
                 # The page goes on by itself once the job is done.
                 work()
                 expect(page.locator("#waiting")).to_have_count(0, timeout=30_000)
             else:
-                go_on(page)
+                answer_page(page, current)
+                if number:
+                    work()
             person.refresh_from_db()
         assert person.status == "completed"
     assert len(conditions) == 6

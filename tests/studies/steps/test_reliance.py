@@ -8,7 +8,7 @@ from studies.flow.links import page_path
 from studies.flow.pages import current_page
 from studies.flow.places import withdraw
 from studies.flow.submission import submit
-from tests.audit.factories import make_run
+from tests.audit.saved_run import saved_run
 from tests.studies.factories import arrive, form_for, make_task_study, step, walk
 
 pytestmark = pytest.mark.django_db
@@ -24,7 +24,7 @@ def facts_of(page):
 
 
 def test_real_advice_is_right_in_the_set_share_and_comes_after_the_own_decision(client):
-    run = make_run()
+    run = saved_run()
     data = runs.open_run(run)
     study = reliance_study(run, "a", trials=10, right_share=0.8, high_stakes_share=0.5)
     people = [walk(arrive(study), until="pick") for _ in range(5)]
@@ -52,7 +52,7 @@ def test_real_advice_is_right_in_the_set_share_and_comes_after_the_own_decision(
 
 
 def test_points_follow_decisions_bets_delegation_and_estimates(client):
-    run = make_run()
+    run = saved_run()
     settings = {"trials": 4, "right_share": 0.75, "points": 10}
     bets = reliance_study(run, "a", **settings, bet=5, delegate=True, high_stakes_share=1)
     # Four right answers at 50 points; three bets of 2 won, and one lost.

@@ -5,7 +5,7 @@ import pytest
 from audit import runs
 from studies.flow.pages import current_page
 from studies.flow.submission import submit
-from tests.audit.factories import make_run
+from tests.audit.saved_run import saved_run
 from tests.studies.factories import arrive, form_for, make_task_study, step, walk
 
 pytestmark = pytest.mark.django_db
@@ -30,7 +30,7 @@ def decision_after(data, position, change=""):
 
 
 def test_every_task_is_scored_against_the_real_model():
-    run = make_run()
+    run = saved_run()
     data = runs.open_run(run)
     kinds = (
         "forward_simulation",
@@ -83,7 +83,7 @@ def test_every_task_is_scored_against_the_real_model():
 
 def test_tasks_of_several_pages_show_each_part_at_its_time():
     study = make_task_study(
-        make_run(),
+        saved_run(),
         step("forward_simulation", settings={"trials": 1, "feedback": True}),
         step("teaching", settings={"examples": 2, "trials": 1}),
         step("forced_choice", settings={"trials": 1, "rank": True}),

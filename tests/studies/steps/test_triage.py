@@ -3,37 +3,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 
 from audit import runs
 from audit.bundled import patients
 from audit.intake.settings import parse_settings, read_schema_file
 from explainers.errors import InputError
-from studies import bundled
-from studies.design.drafts import load_study
-from studies.design.freezing import open_study
 from studies.flow.links import page_path
 from studies.flow.pages import current_page
 from studies.flow.submission import submit
 from studies.models import Participant
 from studies.steps.triage import LETTERS
 from tests.audit.factories import finished
-from tests.studies.factories import ETHICS, arrive, form_for, walk
+from tests.frontend.participant.browsing import PHONE, answer_page, assert_accessible
+from tests.studies.factories import arrive, form_for, make_triage, small_triage, walk
 from tests.support import public_data
-
-
-def triage(run, bed=None, **overrides):
-    design = bundled.template("triage") | {"run": run.pk, "ethics": ETHICS} | overrides
-    steps = {step["name"]: step for step in design["steps"]}
-    steps["bed"]["settings"] |= bed or {}
-    steps["predict"]["settings"] = {"trials": 1}
-    study = load_study(design, owner=None)
-    open_study(study)
-    return study
-
-
-def generated(size):
-    return finished(patients.install(None, size)["triage"])
 
 
 def problems_of(study):
@@ -75,8 +58,8 @@ def check_against_the_model(study, run, level):
 
 
 def test_trials_hold_the_models_own_advice_and_true_explanations(db, client):
-    run = generated(600)
-    study = triage(run)
+    run = finished(patients.install(None, 600)["triage"])
+    study = make_triage(run)
     check_against_the_model(study, run, "level")
     assert patients.install(None)["triage"] == run
     wards = [p["stimuli"] for problems in problems_of(study) for p in problems]
@@ -93,7 +76,7 @@ def test_trials_hold_the_models_own_advice_and_true_explanations(db, client):
     assert "most urgent, in the model" in client.get(page_path(person)).text
 
     with pytest.raises(InputError, match="needs 32 trials with right advice"):
-        triage(run, {"trials": 40, "patients": 10}, slug="too-many")
+        make_triage(run, {"trials": 40, "patients": 10}, slug="too-many")
 
 
 def test_the_study_runs_on_real_patients(db):
@@ -102,15 +85,15 @@ def test_the_study_runs_on_real_patients(db):
     content = public_data("ktas.csv").read_bytes()
     run = finished(runs.audit_file(name="ktas.csv", content=content, settings=settings))
     with pytest.raises(InputError, match="may be real people"):
-        triage(run, slug="unconfirmed")
-    study = triage(run, stimuli={"fields": runs.open_run(run).schema.names, "confirmed": True})
+        make_triage(run, slug="unconfirmed")
+    study = make_triage(run, stimuli={"fields": runs.open_run(run).schema.names, "confirmed": True})
     check_against_the_model(study, run, "KTAS_expert")
     assert walk(arrive(study)).status == "completed"
 
 
 def test_each_condition_is_finished_in_a_browser(page):
-    study = triage(generated(250), {"trials": 2, "right_share": 0.5})
-    page.set_viewport_size({"width": 360, "height": 740})
+    study = small_triage({"trials": 2, "right_share": 0.5})
+    page.set_viewport_size(PHONE)
     seen = {}
     for number in range(3):
         page.goto(f"/s/triage/?PROLIFIC_PID=nurse{number}&STUDY_ID=any&SESSION_ID=s{number}")
@@ -119,14 +102,8 @@ def test_each_condition_is_finished_in_a_browser(page):
             if (current.step.name, current.trial, current.moment.stage) == ("bed", 1, 2):
                 summaries = page.locator(".ranking summary").all_inner_texts()
                 seen[current.cell.explanation] = [text.split()[0] for text in summaries]
-                assert Axe().run(page).violations_count == 0
-                assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-            for item in current.items:
-                if item.values and item.purpose != "consent":
-                    choice = f"[name={item.name}][value='{item.correct or item.values[0]}']"
-                    page.eval_on_selector(choice, "input => input.click()")
-            with page.expect_navigation():
-                page.locator("[type=submit]").first.click()
+                assert_accessible(page)
+            answer_page(page, current)
             person.refresh_from_db()
         assert "no clinical tool" in page.inner_text("main")
         assert (
