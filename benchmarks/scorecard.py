@@ -1,44 +1,66 @@
-"""The scorecard's CPU time beside the explanations', and its headline measures beside baselines.
+"""The scorecard's CPU time beside the explanations', for 10,000 generated candidates.
 
-    uv run python -m benchmarks.scorecard            10,000 generated candidates
-    uv run python -m benchmarks.scorecard FOLDER     also the three public hiring files in FOLDER
+    uv run python -m benchmarks.scorecard [SHAPE ...]    cvs, table, numbers, categories
 
-Both times are of a real run's jobs in one process, storage included.
+Both times are of a real run's jobs in one process, storage included. What the scorecard keeps
+from one run to the next is forgotten first.
 """
 
 import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from audit.bundled import job
 from audit.bundled.applicants import generate
 from benchmarks.django_setup import set_up
+from explainers.quality.metrics import known_truth
 
 SIZE = 10_000
-GENERATED = {"id": job.ID, "decision": job.DECISION, "protected": job.SCHEMA.protected}
-PUBLIC = {
-    "resume_callbacks": {"decision": "received_callback", "protected": ["race", "gender"]},
-    "utrecht_recruitment": {"decision": "decision", "protected": "gender", "by": "company"},
-    "findhr_applications": {"decision": "shortlisted", "protected": "gender", "text": "cv"},
-}
+FAMILIES = ("logistic", "boosting", "forest")
+Case = tuple[pd.DataFrame, dict[str, Any]]
 
 
-def cases(folder: Path | None) -> Iterator[tuple[str, pd.DataFrame, dict[str, Any]]]:
-    generated = generate(SIZE, seed=11).drop(columns=job.TRUTH)
-    yield "generated, with CVs", generated, GENERATED | {"text": "cv"}
-    yield "generated, table only", generated.drop(columns="cv"), GENERATED
-    for name, settings in PUBLIC.items() if folder else ():
-        yield name, pd.read_csv(f"{folder}/{name}.csv"), settings
+def cvs(size: int = SIZE) -> Case:
+    settings = {"id": job.ID, "decision": job.DECISION, "protected": job.SCHEMA.protected}
+    return generate(size, seed=11).drop(columns=job.TRUTH), settings | {"text": "cv"}
 
 
-def audit(frame: pd.DataFrame, settings: dict[str, Any]) -> tuple[dict[str, Any], Counter[str]]:
-    """A run's headline measures, and the CPU seconds of its jobs by function."""
+def table() -> Case:
+    frame, settings = cvs()
+    return frame.drop(columns=settings.pop("text")), settings
+
+
+def numbers() -> Case:
+    """Twenty columns in which hardly any value occurs twice."""
+    values = np.random.default_rng(1).normal(size=(SIZE, 20)).round(4)
+    return _decided(pd.DataFrame(values), values)
+
+
+def categories() -> Case:
+    """Twenty-five columns of two to six labels."""
+    values = np.random.default_rng(2).integers(np.resize([2, 3, 4, 5, 6], 25), size=(SIZE, 25))
+    return _decided(pd.DataFrame(np.array(list("abcdef"))[values]), values)
+
+
+def _decided(frame: pd.DataFrame, values: np.ndarray) -> Case:
+    random = np.random.default_rng(3)
+    merit = values @ (0.8 ** np.arange(values.shape[1])) + random.normal(size=SIZE)
+    frame = frame.add_prefix("answer_").assign(
+        gender=random.choice(["woman", "man"], SIZE), hired=merit > np.quantile(merit, 0.8)
+    )
+    return frame, {"decision": "hired", "protected": "gender"}
+
+
+SHAPES = {shape.__name__: shape for shape in (cvs, table, numbers, categories)}
+
+
+def audit(frame: pd.DataFrame, settings: dict[str, Any]) -> tuple[int, Counter[str]]:
+    """Audit a table. Returns the run's id, and the CPU seconds of its jobs by kind."""
     from audit import intake, runs
     from audit.jobs.execution import ready_jobs, run_next
 
@@ -47,31 +69,28 @@ def audit(frame: pd.DataFrame, settings: dict[str, Any]) -> tuple[dict[str, Any]
     while upcoming := ready_jobs([run.batch_id]).first():
         start = time.process_time()
         run_next([run.batch_id])
-        seconds[upcoming.kind.rpartition(".")[2]] += time.process_time() - start
-    return runs.open_run(run.pk).summary["quality"], seconds
+        seconds[upcoming.kind] += time.process_time() - start
+    return run.pk, seconds
 
 
-def report(name: str, quality: dict[str, Any], seconds: Counter[str]) -> None:
-    explaining, scoring = seconds["explain_chunk"], seconds["score_chunk"] + seconds["complete"]
-    times = f"explanations {explaining:.1f} s, scorecard {scoring:.1f} s"
-    print(f"{name}: {times}, ratio {scoring / explaining:.2f}")
-    for kind, measures in quality.items():
-        figures = (
-            f"{key} {m['value']:.2f} vs {m['baseline']:.2f} {m['baseline_is']} ({m['verdict']})"
-            for key, m in measures.items()
-        )
-        print(f"  {kind:15}", "; ".join(figures), flush=True)
+def report(name: str, seconds: Counter[str]) -> None:
+    explaining = sum(took for kind, took in seconds.items() if kind.endswith(".explain_chunk"))
+    scoring = sum(took for kind, took in seconds.items() if ".scorecard." in kind)
+    times = f"explanations {explaining:5.2f} s, scorecard {scoring:.2f} s"
+    print(f"{name:22}{times}, ratio {scoring / explaining:.2f}", flush=True)
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as home:
         set_up(home)
         # A first small run takes the imports out of the times.
-        audit(generate(200), GENERATED | {"text": "cv", "train": "logistic"})
-        for name, frame, settings in cases(Path(sys.argv[1]) if sys.argv[1:] else None):
-            for family in ("logistic", "boosting"):
-                found = audit(frame, settings | {"train": family})
-                report(f"{name}, {len(frame):,} rows, {family}", *found)
+        frame, settings = cvs(200)
+        audit(frame, settings | {"train": "logistic"})
+        for name in sys.argv[1:] or SHAPES:
+            frame, settings = SHAPES[name]()
+            for family in FAMILIES:
+                known_truth.explained.cache_clear()
+                report(f"{name}, {family}", audit(frame, settings | {"train": family})[1])
 
 
 if __name__ == "__main__":

@@ -25,6 +25,7 @@ from explainers.relevance.words import WordShapley
 from explainers.schema import Schema
 from explainers.scoring.choice import agree, choose_scorer
 from explainers.scoring.layout import Layout
+from explainers.scoring.reuse import reusing
 from explainers.scoring.scorers import Scorer
 
 BACKGROUND_ROWS = 100
@@ -118,6 +119,16 @@ class Explainer:
             if alike and other.model is self.model and other.favourable == self.favourable:
                 other.scorer, other._scores = copy(self.scorer), self._scores
                 other.scorer.codec = other.codec
+        return other
+
+    def altered(self, **changes: Any) -> "Explainer":
+        """As `replace`, and quicker, for the same data and a model with the same encoders.
+
+        Its explanations are for comparison only, since the model is not asked to confirm them.
+        """
+        other = self.replace(**changes)
+        if scorer := reusing(self.scorer, other._model, other.codec):
+            other.scorer, other._model = scorer, scorer.model
         return other
 
     def encode(self, rows: Rows) -> Array:

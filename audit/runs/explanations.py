@@ -23,7 +23,11 @@ def save_chunk(run: Run, chunk: int, records: list[Record]) -> None:
 
 
 def load_records(run: Run, positions: Iterable[int]) -> list[Record]:
-    """In the order asked for. Only those lines are read."""
+    return list(iter_records(run, positions))
+
+
+def iter_records(run: Run, positions: Iterable[int]) -> Iterator[Record]:
+    """In the order asked for. Only those lines are read, and each is parsed when it is wanted."""
     places = [divmod(_checked(run, position), run.chunk_size) for position in positions]
     wanted: dict[int, set[int]] = {}
     for chunk, line in places:
@@ -35,7 +39,7 @@ def load_records(run: Run, positions: Iterable[int]) -> list[Record]:
             for line in sorted(lines):
                 file.seek(offsets[line])
                 found[chunk, line] = file.read(offsets[line + 1] - offsets[line])
-    return [from_json(found[place]) for place in places]
+    return (from_json(found[place]) for place in places)
 
 
 def chunk_paths(run: Run) -> list[str]:

@@ -8,7 +8,7 @@ from zlib import crc32
 import numpy as np
 import pandas as pd
 
-from explainers.arrays import Array, blocks
+from explainers.arrays import Array
 from explainers.distance import Distance
 from explainers.explainer import Explainer
 from explainers.quality import methods
@@ -18,7 +18,6 @@ POOL_OF_A_DECISION = 200
 SIMILAR_PAIRS = 0.1
 SUBSETS = 16
 MOST_TOP_COLUMNS = 3
-BLENDED_CELLS = 1_000_000
 
 
 @dataclass(eq=False)
@@ -27,7 +26,7 @@ class Bench:
 
     `method` gives the explanations to score. `groups` has a column for each protected attribute,
     and `proxies` names the columns that give one away. A model is `retrainable` if fitting a copy
-    of it to this data is how it was made. `probabilities` spares scoring the data again.
+    of it to this data is how it was made.
     """
 
     explainer: Explainer
@@ -37,7 +36,6 @@ class Bench:
     proxies: Collection[str] = ()
     job_relevant: Collection[str] = ()
     retrainable: bool = False
-    probabilities: Array | None = None
 
     def __post_init__(self) -> None:
         self.similarity.check(self.explainer.columns)
@@ -62,8 +60,7 @@ class Bench:
 
     @cached_property
     def scores(self) -> Array:
-        given = self.probabilities
-        return self.explainer.score(self.codes) if given is None else np.asarray(given)
+        return self.explainer.scores_at(np.arange(self.size))
 
     @cached_property
     def selected(self) -> Array:
@@ -90,12 +87,15 @@ class Bench:
     def _shuffled(self) -> Array:
         return self.random("sample").permutation(self.size)
 
+    def evenly(self, size: int, purpose: str) -> Array:
+        """Up to `size` random selected candidates, then as many rejected ones."""
+        rows = self.random(purpose).permutation(self.size)
+        return np.concatenate([rows[self.selected[rows] == side][:size] for side in (True, False)])
+
     @cached_property
     def pool(self) -> Array:
-        """Candidates of both decisions, from whom neighbours and example explanations come."""
-        rows = self.random("pool").permutation(self.size)
-        sides = rows[self.selected[rows]], rows[~self.selected[rows]]
-        return np.concatenate([side[:POOL_OF_A_DECISION] for side in sides])
+        """The candidates from whom neighbours and example explanations come."""
+        return self.evenly(POOL_OF_A_DECISION, "pool")
 
     @cached_property
     def distance(self) -> Distance:
@@ -127,23 +127,6 @@ class Bench:
     def subsets(self) -> Array:
         """Random sets of columns to remove."""
         return self.random("subsets").random((SUBSETS, self.width)) < 0.5
-
-    def blend(self, rows: Array, removed: Array, donors: Array, picks: Array) -> Array:
-        """The output for each row, set of `removed` columns, and donor that fills them in.
-
-        `removed` is (sets, columns) or (rows, sets, columns). `picks` is (rows, some donors).
-        """
-        parts, levels = self.scorer.tabulate(np.concatenate([donors, rows]))
-        removed = np.broadcast_to(removed, (len(rows), *removed.shape[-2:]))
-        outputs = np.empty((*removed.shape[:2], picks.shape[1]))
-        own = levels[len(donors) :]
-        for block in blocks(len(rows), BLENDED_CELLS // (outputs[0].size * self.width)):
-            mixed = np.where(
-                removed[block, :, None], levels[picks[block]][:, None], own[block, None, None]
-            )
-            scored = self.scorer.evaluate(parts, mixed.reshape(-1, self.width))
-            outputs[block] = scored.reshape(mixed.shape[:-1])
-        return outputs
 
     def named(self, names: Collection[str]) -> Array:
         """A mask of the model's columns."""

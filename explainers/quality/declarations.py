@@ -52,6 +52,7 @@ class NotApplicable(Exception):
 @dataclass(frozen=True)
 class Metric:
     """`measure` scores each candidate of a sample, with NaN where the score is undefined.
+    It may give a column for each of several random repeats.
 
     `aspect` is its Co-12 property. A `balanced` metric gives selected and rejected candidates half
     of the weight each. A `costly` one explains the candidates anew, so its sample is smaller. One

@@ -23,9 +23,8 @@ class Estimate:
         margin = float(quantile * np.sqrt(self.variance))
         return [max(self.value - margin, self.range[0]), min(self.value + margin, self.range[1])]
 
-    def widened(self, repeats: np.ndarray) -> "Estimate":
-        """With the further variance of being a mean over these random repeats."""
-        return replace(self, variance=self.variance + float(repeats.var(ddof=1)) / len(repeats))
+    def widened(self, variance: float) -> "Estimate":
+        return replace(self, variance=self.variance + variance)
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         width = self.range[1] - self.range[0]
@@ -37,23 +36,40 @@ class Estimate:
         )
 
 
-def mean(scores: np.ndarray, range: Range, *, padded: bool = True) -> Estimate | None:
-    """The mean of the defined scores.
+def tally(scores: np.ndarray, cells: np.ndarray, count: int) -> np.ndarray:
+    """A row for each of `count` cells: the number, sum and sum of squares of its defined scores."""
+    known = ~np.isnan(scores)
+    cells, scores = cells[known], scores[known]
+    return np.column_stack([np.bincount(cells, each, count) for each in (None, scores, scores**2)])
 
-    On a bounded scale the variance counts two more scores at each end, as Agresti and Coull do for
-    shares, so that a few perfect scores never give an interval of no width.
-    """
-    known = scores[~np.isnan(scores)].astype(float)
-    spread = np.append(known, 2 * range) if padded and np.isfinite(range).all() else known
-    if not len(known) or len(spread) < 2:
+
+def mean(scores: np.ndarray, range: Range, *, padded: bool = True) -> Estimate | None:
+    """The mean of the defined scores."""
+    return _mean(tally(scores, np.zeros(len(scores), int), 1)[0], range, padded=padded)
+
+
+def _mean(tallied: np.ndarray, range: Range, *, padded: bool = True) -> Estimate | None:
+    """On a bounded scale the variance counts two more scores at each end, as Agresti and Coull do
+    for shares, so that a few perfect scores never give an interval of no width."""
+    count, total, _ = tallied.tolist()
+    ends = np.array(2 * range if padded and np.isfinite(range).all() else ())
+    number, sums, squares = np.add(tallied, [len(ends), ends.sum(), ends @ ends]).tolist()
+    if not count or number < 2:
         return None
-    return Estimate(float(known.mean()), float(spread.var(ddof=1)) / len(known), len(known), range)
+    spread = max(squares - sums**2 / number, 0) / (number - 1)
+    return Estimate(total / count, spread / count, int(count), range)
 
 
 def estimate(metric: Metric, scores: np.ndarray, selected: np.ndarray) -> Estimate | None:
     if not metric.balanced:
         return mean(scores, metric.range)
-    one, other = mean(scores[selected], metric.range), mean(scores[~selected], metric.range)
+    return from_tallies(metric, tally(scores, selected.astype(int), 2))
+
+
+def from_tallies(metric: Metric, by_decision: np.ndarray) -> Estimate | None:
+    if not metric.balanced:
+        return _mean(by_decision.sum(axis=0), metric.range)
+    one, other = (_mean(tallied, metric.range) for tallied in by_decision)
     if one is None or other is None:
         return None
     return Estimate(
@@ -86,6 +102,11 @@ def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
 def row_means(scores: np.ndarray) -> np.ndarray:
     """The mean of each row's defined scores."""
     return ratio(np.nansum(scores, axis=-1), (~np.isnan(scores)).sum(axis=-1))
+
+
+def balanced_means(scores: np.ndarray, selected: np.ndarray) -> np.ndarray:
+    """The mean of each column, in which the selected and the rejected weigh the same."""
+    return (row_means(scores[selected].T) + row_means(scores[~selected].T)) / 2
 
 
 def correlation(claimed: np.ndarray, actual: np.ndarray) -> np.ndarray:

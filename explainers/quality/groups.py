@@ -1,13 +1,14 @@
 """Whether some protected groups are given worse explanations than everyone else."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from explainers.arrays import Array
 from explainers.quality.declarations import Metric
-from explainers.quality.estimates import estimate, figures
+from explainers.quality.estimates import figures, from_tallies, tally
 
 SMALLEST_GAP = 0.03
 
@@ -20,29 +21,33 @@ def by_group(
     The gaps' intervals hold together (Bonferroni), so that a long table raises no false alarms.
     People whose group is unknown are on neither side.
     """
-    sides = [
-        (str(column), str(value), (labels == value).to_numpy(bool), labels.notna().to_numpy())
+    rows = [
+        row
         for column, labels in groups.items()
-        for value in labels.dropna().drop_duplicates().sort_values()
+        for row in _tallied(scores, selected, str(column), labels)
     ]
-    comparisons = len(sides) * len(scores)
+    comparisons = len(rows) * len(scores)
     return [
-        {
-            "group": {column: value},
-            "n": int(inside.sum()),
-            "measures": [
-                _compare(metric, values, selected, inside, known & ~inside, comparisons)
-                for metric, values in scores.items()
-            ],
-        }
-        for column, value, inside, known in sides
+        group | {"measures": [_compare(*sides, comparisons) for sides in measures]}
+        for group, measures in rows
     ]
 
 
-def _compare(
-    metric: Metric, scores: Array, selected: Array, inside: Array, rest: Array, comparisons: int
-) -> dict[str, Any]:
-    own, others = (estimate(metric, scores[side], selected[side]) for side in (inside, rest))
+def _tallied(
+    scores: Mapping[Metric, Array], selected: Array, column: str, labels: pd.Series
+) -> Iterator[tuple[dict[str, Any], list[tuple[Metric, Array, Array]]]]:
+    """Each group of a column, with every metric's tallies inside it and outside it."""
+    places, values = pd.factorize(labels, sort=True)
+    # The unknown are at place -1, so theirs are the first two cells.
+    cells, count = 2 * (places + 1) + selected, 2 * (len(values) + 1)
+    tallies = {m: tally(own, cells, count).reshape(-1, 2, 3)[1:] for m, own in scores.items()}
+    for place, size in enumerate(np.bincount(places + 1)[1:].tolist()):
+        sides = [(m, each[place], each.sum(axis=0) - each[place]) for m, each in tallies.items()]
+        yield {"group": {column: str(values[place])}, "n": size}, sides
+
+
+def _compare(metric: Metric, inside: Array, outside: Array, comparisons: int) -> dict[str, Any]:
+    own, others = from_tallies(metric, inside), from_tallies(metric, outside)
     gap = own - others if own and others else None
     return {
         "kind": metric.kind,

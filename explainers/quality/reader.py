@@ -1,14 +1,18 @@
-"""Simulated readers, who see a lesson of examples and then predict the model's decisions."""
+"""A simulated reader, who sees a lesson of examples and then predicts the model's decisions."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from explainers.arrays import Array
+from explainers.arrays import Array, blocks
 from explainers.quality.sample import Sample
+from explainers.quality.values import Values
 
 RIDGE = 0.05
+# Over this distance, an example's influence falls by a factor of e.
+FADING = 0.5
 TIE = 1e-4
+CACHED_CELLS = 200_000
 
 
 def signs(selected: Array) -> Array:
@@ -20,30 +24,47 @@ def seen_in(lessons: Sequence[Array], examples: int) -> Array:
     return np.column_stack([np.bincount(lesson, minlength=examples) > 0 for lesson in lessons])
 
 
-def by_regression(
-    among: Array, reach: Array, lessons: Sequence[Array], targets: Sequence[Array]
+def predict(
+    sample: Sample,
+    extra: Array,
+    lessons: Sequence[Array],
+    targets: Sequence[Array],
+    attention: Array | None = None,
 ) -> Array:
-    """Kernel ridge regression on similarity; a result above 0 means selected.
+    """Who is selected after each lesson, by kernel ridge regression on similarity.
 
-    `among` holds the distances between the examples, and `reach` each candidate's from them.
+    A lesson picks examples from the pool followed by the `extra` rows. Its `targets` are above 0
+    for the selected, and its row of `attention` multiplies the columns' weights.
     """
-    weights = np.zeros((len(among), len(lessons)), dtype=reach.dtype)
-    for place, (seen, target) in enumerate(zip(lessons, targets, strict=True)):
-        alike = 1 - among[seen[:, None], seen] + RIDGE * np.eye(len(seen))
-        weights[seen, place] = np.linalg.solve(alike, target)
-    return weights.sum(axis=0) - reach @ weights > TIE
+    bench = sample.bench
+    examples = Values(bench, np.concatenate([bench.codes[bench.pool], extra]))
+    among, reach = examples.gaps_to(examples), sample.gaps_to_pool
+    if len(extra):
+        reach = np.hstack([reach, sample.values.gaps_to(Values(bench, extra))])
+    weights, places = bench.distance.weights[:, None], examples.places
+    if attention is not None:
+        # An example is as far as each lesson makes it, so every lesson gets copies of its own.
+        picks, lengths = np.concatenate(lessons), [len(lesson) for lesson in lessons]
+        among, reach, places = among.take(picks, axis=1), reach.take(picks, axis=1), places[picks]
+        lessons = np.split(np.arange(len(picks)), np.cumsum(lengths[:-1]))
+        weights = (weights * attention.T).repeat(lengths, axis=1)
+    rates = -weights / weights.sum(axis=0) / FADING
+    influence = _learned(among * examples.spread(rates), places, lessons, targets)
+    exponents = reach * sample.values.spread(rates)
+    return np.concatenate(
+        [
+            np.exp(sample.values.summed(exponents, rows)) @ influence > TIE
+            for rows in blocks(len(sample), CACHED_CELLS // len(places))
+        ]
+    )
 
 
-def by_nearest(sample: Sample, extra: Array, lessons: Sequence[Array], weights: Array) -> Array:
-    """The decision of the nearest example, with a row of column `weights` for each lesson.
-
-    The examples are the pool, followed by the candidates at the positions `extra`.
-    """
-    bench, longest = sample.bench, max(map(len, lessons))
-    seen = np.array([np.resize(lesson, longest) for lesson in lessons])
-    scales = weights.T.astype(np.float32).repeat(longest, axis=1)
-    columns = zip(sample.gaps_to_pool, sample.gaps_to(bench.codes[extra]), scales, strict=True)
-    tables = [np.hstack(gaps).take(seen.ravel(), axis=1) * scale for *gaps, scale in columns]
-    distances = sample.summed(tables).reshape(len(sample), *seen.shape)
-    nearest = seen[np.arange(len(seen)), distances.argmin(axis=2)]
-    return bench.selected[np.append(bench.pool, extra)[nearest]]
+def _learned(
+    exponents: Array, places: Array, lessons: Sequence[Array], targets: Sequence[Array]
+) -> Array:
+    """Each example's influence after each lesson."""
+    influence = np.zeros((len(places), len(lessons)), dtype=np.float32)
+    for number, (seen, target) in enumerate(zip(lessons, targets, strict=True)):
+        alike = np.exp(exponents.take(seen, axis=1).take(places[seen].T, axis=0).sum(axis=0))
+        influence[seen, number] = np.linalg.solve(alike + RIDGE * np.eye(len(seen)), target)
+    return influence

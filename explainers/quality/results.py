@@ -1,48 +1,74 @@
 """A metric's scores, summed up beside its baseline."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from explainers.arrays import Array
-from explainers.quality.declarations import Metric
-from explainers.quality.estimates import Estimate, estimate, figures, lead
+from explainers.quality.declarations import SIGNED, Metric
+from explainers.quality.estimates import (
+    Estimate,
+    balanced_means,
+    estimate,
+    figures,
+    lead,
+    mean,
+    row_means,
+)
 
-# A score for each candidate, with the "real" explanations, "random" ones and perhaps "none".
-Sides = Mapping[str, Array]
+Result = dict[str, Any]
 
 
-def summarise(
-    metric: Metric, sides: Sides, selected: Array, repeats: Callable[[str], Array] | None = None
-) -> dict[str, Any]:
-    """`repeats` gives a side's result on each random repeat, where those add to the uncertainty."""
-    scores = sides["real"]
-    found = {side: each for side in sides if (each := estimate(metric, sides[side], selected))}
-    real, baseline, ahead = found.pop("real", None), None, None
-    rival = max(found, key=lambda side: found[side].value, default=None)
-    if real and rival:
-        baseline, ahead = found[rival], lead(metric, scores, sides[rival], selected)
-        if repeats and ahead:
-            ours, theirs = repeats("real"), repeats(rival)
-            real, baseline = real.widened(ours), baseline.widened(theirs)
-            ahead = ahead.widened(ours - theirs)
-    lacking = "of both decisions have a score" if metric.balanced else "have a score"
-    return metric.describe() | {
-        **figures(real),
+def summarise(metric: Metric, sides: Mapping[str, Array], selected: Array) -> Result:
+    """`sides` has the scores with the "real" explanations, "random" ones and perhaps "none"."""
+    scores = {side: by_candidate(each) for side, each in sides.items()}
+    found = {side: each for side in sides if (each := estimate(metric, scores[side], selected))}
+    rival = max((s for s in found if s != "real"), key=lambda s: found[s].value, default=None)
+    baseline = ahead = None
+    if "real" in found and rival:
+        baseline = found[rival].widened(_repeat_variance(metric, sides[rival], selected))
+        if ahead := lead(metric, scores["real"], scores[rival], selected):
+            ahead = ahead.widened(_repeat_variance(metric, sides["real"] - sides[rival], selected))
+    compared = metric.describe() | {
         "baseline": baseline and baseline.value,
         "baseline_interval": baseline and baseline.interval(),
         "baseline_is": baseline and rival,
+        "baselines": {side: each.value for side, each in found.items() if side != "real"},
         "lead": figures(ahead),
         "verdict": _verdict(metric, ahead),
+        "repeat_variance": _repeat_variance(metric, sides["real"], selected),
+    }
+    return with_scores(metric, compared, scores["real"], selected)
+
+
+def with_scores(metric: Metric, result: Result, scores: Array, selected: Array) -> Result:
+    """The result with the value of these scores, and its comparison with the baseline as it was."""
+    found = estimate(metric, scores, selected)
+    lacking = "of both decisions have a score" if metric.balanced else "have a score"
+    return result | {
+        **figures(found and found.widened(result["repeat_variance"])),
         "scored": len(scores),
         "undefined": int(np.isnan(scores).sum()),
-        "reason": None if real else f"Too few candidates {lacking}.",
+        "reason": None if found else result.get("reason") or f"Too few candidates {lacking}.",
     }
 
 
-def not_measured(metric: Metric, reason: str) -> dict[str, Any]:
+def not_measured(metric: Metric, reason: str) -> Result:
     return summarise(metric, {"real": np.empty(0)}, np.empty(0, bool)) | {"reason": reason}
+
+
+def by_candidate(scores: Array) -> Array:
+    return row_means(scores) if scores.ndim == 2 else scores
+
+
+def _repeat_variance(metric: Metric, scores: Array, selected: Array) -> float:
+    """What the choice of repeats adds to the variance of the mean."""
+    if scores.ndim == 1:
+        return 0.0
+    repeats = balanced_means(scores, selected) if metric.balanced else row_means(scores.T)
+    found = mean(repeats, SIGNED, padded=False)
+    return found.variance if found else 0.0
 
 
 def _verdict(metric: Metric, ahead: Estimate | None) -> str | None:

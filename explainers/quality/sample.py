@@ -1,15 +1,15 @@
 """Some candidates, and what the model does to them whichever explanation is being scored."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from explainers.arrays import Array
 from explainers.quality.bench import Bench
+from explainers.quality.blends import blend
 from explainers.quality.methods import NOBODY
+from explainers.quality.values import Values
 
 NEIGHBOURS = 3
 DONORS = 6
@@ -31,71 +31,40 @@ class Sample:
     def outputs(self) -> Array:
         return self.bench.scorer.output(self.rows)
 
-    def gaps_to(self, others: Array) -> list[Array]:
-        """For each column, the gaps from `others`, with a row for each of its distinct values."""
-        return [
-            distance.between(self.rows[first], others).astype(np.float32)
-            for distance, (first, _) in zip(
-                self.bench.column_distances, self._distinct, strict=True
-            )
-        ]
-
-    def summed(self, tables: Sequence[Array]) -> Array:
-        """Each candidate's total over the columns, from tables with the rows of `gaps_to`."""
-        return self._has_value @ np.concatenate(tables)
+    @cached_property
+    def values(self) -> Values:
+        return Values(self.bench, self.rows)
 
     @cached_property
-    def _distinct(self) -> list[tuple[Array, ...]]:
-        return [
-            np.unique(codes, return_index=True, return_inverse=True)[1:] for codes in self.rows.T
-        ]
-
-    @cached_property
-    def _has_value(self) -> Any:
-        """A row a candidate, with 1 under their own among each column's distinct values."""
-        starts = np.cumsum([0, *(len(first) for first, _ in self._distinct)])
-        own = (np.column_stack([places for _, places in self._distinct]) + starts[:-1]).ravel()
-        ends = np.arange(len(self) + 1) * self.bench.width
-        return sparse.csr_array((np.ones(len(own), dtype=np.float32), own, ends))
-
-    @cached_property
-    def gaps_to_pool(self) -> list[Array]:
-        return self.gaps_to(self.bench.codes[self.bench.pool])
-
-    def distances(self, gaps: list[Array]) -> Array:
-        """Gower's distance, from the gaps in each column."""
-        weights = self.bench.distance.weights.tolist()
-        return self.summed([weight * table for weight, table in zip(weights, gaps, strict=True)])
+    def gaps_to_pool(self) -> Array:
+        return self.values.gaps_to(Values(self.bench, self.bench.codes[self.bench.pool]))
 
     @cached_property
     def in_pool(self) -> tuple[Array, Array]:
         """The rows of the candidates who are in the pool, and their places there."""
         return np.intersect1d(self.positions, self.bench.pool, return_indices=True)[1:]
 
-    @cached_property
-    def to_pool(self) -> Array:
-        return self.distances(self.gaps_to_pool)
-
-    @cached_property
     def to_others(self) -> Array:
-        """As `to_pool`, with a candidate infinitely far from itself."""
-        distances = self.to_pool.copy()
+        """The distances from the pool, with a candidate infinitely far from itself."""
+        weights = self.values.spread(self.bench.distance.weights[:, None])
+        distances = self.values.summed(self.gaps_to_pool * weights)
         distances[self.in_pool] = np.inf
         return distances
 
     @cached_property
     def neighbours(self) -> Array:
         """The positions of the nearest similar candidates with the same decision, nearest first."""
-        bench = self.bench
-        alike = self.selected[:, None] == bench.selected[bench.pool]
-        distances = np.where(alike, self.to_others, np.inf)
+        bench, distances = self.bench, self.to_others()
+        split = bench.selected[bench.pool].sum()
+        distances[~self.selected, :split] = distances[self.selected, split:] = np.inf
         found = np.empty((len(self), NEIGHBOURS), dtype=np.intp)
         for place in range(NEIGHBOURS):
             nearest = np.arange(len(self)), distances.argmin(axis=1)
-            similar = bench.is_similar(distances[nearest])
-            found[:, place] = np.where(similar, bench.pool[nearest[1]], NOBODY)
+            found[:, place] = np.where(np.isinf(distances[nearest]), NOBODY, bench.pool[nearest[1]])
             distances[nearest] = np.inf
-        return found
+        # They were chosen on rounded numbers, but the radius holds for the exact ones.
+        apart = bench.distance.paired(self.rows.repeat(NEIGHBOURS, 0), bench.codes[found.ravel()])
+        return np.where(bench.is_similar(apart).reshape(found.shape), found, NOBODY)
 
     def similar_pairs(self, count: int) -> list[dict[str, Any]]:
         """Examples of neighbours, spread from the closest pair to the furthest."""
@@ -118,7 +87,8 @@ class Sample:
 
     def without(self, removed: Array) -> Array:
         """The outputs with sets of columns removed: each taken from a few background rows."""
-        return self.bench.blend(self.rows, removed, self.bench.explainer.background, self._donors)
+        bench = self.bench
+        return blend(bench.scorer, self.rows, removed, bench.explainer.background, self._donors)
 
     @cached_property
     def without_subsets(self) -> Array:
@@ -142,6 +112,6 @@ class Sample:
         bench, background = self.bench, self.bench.explainer.background
         others = background[:STEADYING_ROWS]
         everyone = np.tile(np.arange(len(background)), (len(others), 1))
-        usual = bench.blend(others, removed, background, everyone).mean(axis=0)
+        usual = blend(bench.scorer, others, removed, background, everyone).mean(axis=0)
         luck = usual[:, self._donors].mean(axis=2).T - usual.mean(axis=1)
         return self.outputs[:, None] - (outputs.mean(axis=2) - luck)

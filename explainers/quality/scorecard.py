@@ -1,8 +1,8 @@
 """Putting the declared metrics together, as plain JSON."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,22 +12,19 @@ from explainers.quality import coverage
 from explainers.quality.bench import Bench
 from explainers.quality.calibration import held_out_calibration
 from explainers.quality.declarations import HEADLINES, KINDS, Kind, Metric, NotApplicable
-from explainers.quality.estimates import row_means
 from explainers.quality.groups import by_group
 from explainers.quality.kinds import all_kinds
 from explainers.quality.methods import Record, from_records
 from explainers.quality.metrics import METRICS
 from explainers.quality.metrics.relevance import deletion_curves
-from explainers.quality.results import Sides, not_measured, summarise
+from explainers.quality.results import Result, by_candidate, not_measured, summarise, with_scores
 from explainers.quality.sample import Sample
 
-SAMPLE, COSTLY_SAMPLE, BASELINE_SAMPLE = 200, 40, 2500
-ROWS_AT_ONCE = 2500
+SAMPLE, COSTLY_SAMPLE, BASELINE_SAMPLE = 200, 40, 1000
+COVERED_OF_A_DECISION = 750
+ROWS_AT_ONCE = 5000
 EXAMPLE_PAIRS = 5
-SIDES = ("real", "random", "none")
-
-# Some candidates' headline scores, under "kind.measure.side".
-OwnScores = dict[str, Array]
+HEADLINE_METRICS = [METRICS[kind, key] for kind in KINDS for key in HEADLINES]
 
 
 class Scorecard:
@@ -37,64 +34,59 @@ class Scorecard:
         self.bench, self.kinds = bench, all_kinds(bench)
         self.sample = Sample(bench, bench.sample(sample))
         self.costly_sample = Sample(bench, bench.sample(min(sample, COSTLY_SAMPLE)))
-        self.pool = Sample(bench, bench.pool)
-        self.headlines = [METRICS[kind, key] for kind in KINDS for key in HEADLINES]
+        self.baseline_sample = Sample(bench, np.sort(bench.sample(BASELINE_SAMPLE)))
+        self.coverage_sample = Sample(bench, bench.evenly(COVERED_OF_A_DECISION, "coverage"))
 
     def remember(self, positions: Array, records: Iterable[Record]) -> None:
         """Score these records as they stand, and do not explain their candidates again."""
         for kind, found in from_records(self.bench.explainer, positions, records).items():
             self.kinds[kind].remember(positions, found)
 
-    def measure(self, kind: Kind, key: str) -> dict[str, Any]:
-        """One metric on the sample: its value, interval, baseline and undefined cases."""
-        metric = METRICS[kind, key]
-        sample = self.costly_sample if metric.costly else self.sample
+    def _sample_for(self, metric: Metric) -> Sample:
+        if metric.key == "coverage":
+            return self.coverage_sample
+        if metric in HEADLINE_METRICS:
+            return self.baseline_sample
+        return self.costly_sample if metric.costly else self.sample
+
+    def measure(self, kind: Kind, key: str) -> Result:
+        """One metric on its sample: its value, interval, baseline and undefined cases."""
+        metric, shown = METRICS[kind, key], self.kinds[kind]
+        sample = self._sample_for(metric)
         try:
-            return self._summarise(metric, self._sides(metric, sample), sample.selected)
+            sides = {
+                side: np.asarray(metric.measure(sample, each), dtype=float)
+                for side, each in {"real": shown, "random": shown.at_random}.items()
+            }
         except NotApplicable as reason:
             return not_measured(metric, str(reason))
+        if key == "coverage":
+            sides["none"] = self._unaided
+        return summarise(metric, sides, sample.selected)
 
-    def own_scores(self, positions: Array) -> OwnScores:
-        """Each candidate's headline scores. Only a sample of them is also given baselines."""
-        own = {
-            f"{metric.name}.{side}": np.full(len(positions), np.nan)
-            for metric in self.headlines
-            for side in (SIDES if metric.key == "coverage" else SIDES[:2])
-        }
-        compared = np.isin(positions, self.bench.sample(BASELINE_SAMPLE))
-        for baselines in (True, False):
-            rows = np.flatnonzero(compared == baselines)
-            for block in blocks(len(rows), ROWS_AT_ONCE):
-                sample = Sample(self.bench, positions[rows[block]])
-                for metric in self.headlines:
-                    with suppress(NotApplicable):
-                        for side, scores in self._sides(metric, sample, baselines).items():
-                            own[f"{metric.name}.{side}"][rows[block]] = scores
+    @cached_property
+    def _unaided(self) -> Array:
+        lessons = coverage.lessons(self.bench)
+        return coverage.agreement(self.coverage_sample, coverage.unaided, lessons)
+
+    def own_scores(self, positions: Array) -> dict[Metric, Array]:
+        """Each candidate's headline scores."""
+        own = {metric: np.full(len(positions), np.nan) for metric in HEADLINE_METRICS}
+        for block in blocks(len(positions), ROWS_AT_ONCE):
+            sample = Sample(self.bench, positions[block])
+            for metric, scores in own.items():
+                with suppress(NotApplicable):
+                    scores[block] = by_candidate(metric.measure(sample, self.kinds[metric.kind]))
         return own
 
-    def complete(
-        self, positions: Array | None = None, own: OwnScores | None = None
-    ) -> dict[str, Any]:
-        """The whole scorecard. Headlines take `positions` (everyone), whose scores may be given."""
-        bench = self.bench
-        positions = np.arange(bench.size) if positions is None else positions
-        own = self.own_scores(positions) if own is None else own
-        selected = bench.selected[positions]
-        groups = bench.groups.iloc[positions] if len(bench.groups) else bench.groups
-        scores = {metric: own[f"{metric.name}.real"] for metric in self.headlines}
-        others = [key for key, metric in METRICS.items() if metric not in self.headlines]
+    def illustrations(self) -> dict[str, Any]:
+        """The curves, and some pairs of similar candidates."""
+        bench, taught = self.bench, None
+        with suppress(NotApplicable):
+            taught = coverage.curves(Sample(bench, bench.pool), self.kinds.values())
         return {
-            "candidates": len(positions),
-            "sample": len(self.sample),
-            "baseline_sample": min(len(positions), BASELINE_SAMPLE),
-            "backend": bench.explainer.backend,
-            "metrics": [
-                *(self._headline(metric, own, selected) for metric in self.headlines),
-                *(self.measure(*key) for key in others),
-            ],
-            "groups": by_group(scores, selected, groups),
             "deletion": deletion_curves(self.sample, self.kinds["relevance"]),
-            "coverage": self._coverage_curves(),
+            "coverage": taught,
             "calibration": held_out_calibration(bench),
             "similarity": {
                 "weights": bench.similarity.weights,
@@ -103,39 +95,32 @@ class Scorecard:
             },
         }
 
-    def _sides(self, metric: Metric, sample: Sample, baselines: bool = True) -> Sides:
-        shown = self.kinds[metric.kind]
-        sides = {"real": metric.measure(sample, shown)}
-        if baselines:
-            sides["random"] = metric.measure(sample, shown.at_random)
-        if baselines and metric.key == "coverage":
-            right = coverage.agreement(sample, shown.teach_without, coverage.lessons(self.bench))
-            sides["none"] = row_means(right)
-        return {side: np.asarray(scores, dtype=float) for side, scores in sides.items()}
+    def complete(
+        self,
+        positions: Array | None = None,
+        *,
+        own: Mapping[Metric, Array] | None = None,
+        measured: Iterable[Result] = (),
+        illustrations: dict[str, Any] | None = None,
+    ) -> dict[str, Any]:
+        """The whole scorecard, with the headline measures of `positions`, or of everyone.
 
-    def _headline(self, metric: Metric, own: OwnScores, selected: Array) -> dict[str, Any]:
-        sides = {side: own[name] for side in SIDES if (name := f"{metric.name}.{side}") in own}
-        return self._summarise(metric, sides, selected)
-
-    def _summarise(self, metric: Metric, sides: Sides, selected: Array) -> dict[str, Any]:
-        # Coverage also varies with the examples that the reader happened to be shown.
-        repeats = partial(self._by_lesson, metric.kind) if metric.key == "coverage" else None
-        return summarise(metric, sides, selected, repeats)
-
-    def _by_lesson(self, kind: Kind, side: str) -> Array:
-        teach = coverage.readers(self.kinds[kind])[side]
-        return coverage.by_lesson(self.pool, teach, coverage.lessons(self.bench))
-
-    def _coverage_curves(self) -> dict[str, Any] | None:
-        try:
-            return {kind: coverage.curves(self.pool, shown) for kind, shown in self.kinds.items()}
-        except NotApplicable:
-            return None
-
-
-def joined(pieces: Sequence[Mapping[str, Any]]) -> OwnScores:
-    """The scores of several sets of candidates, one after another. None becomes NaN."""
-    return {
-        name: np.concatenate([np.asarray(piece[name], dtype=float) for piece in pieces])
-        for name in pieces[0]
-    }
+        The other arguments are parts that have been worked out already.
+        """
+        bench = self.bench
+        positions = np.arange(bench.size) if positions is None else positions
+        own, selected = own or self.own_scores(positions), bench.selected[positions]
+        known = {(result["kind"], result["key"]): result for result in measured}
+        results = {m: known.get(name) or self.measure(*name) for name, m in METRICS.items()}
+        headlines = [with_scores(m, results.pop(m), own[m], selected) for m in HEADLINE_METRICS]
+        groups = bench.groups.iloc[positions] if len(bench.groups) else bench.groups
+        return {
+            "candidates": len(positions),
+            "sample": len(self.sample),
+            "baseline_sample": len(self.baseline_sample),
+            "coverage_sample": len(self.coverage_sample),
+            "backend": bench.explainer.backend,
+            "metrics": [*headlines, *results.values()],
+            "groups": by_group(own, selected, groups),
+            **(illustrations or self.illustrations()),
+        }

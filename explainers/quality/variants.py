@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.pipeline import make_pipeline
 
 from explainers.arrays import Array
 from explainers.explainer import Explainer
@@ -17,20 +18,19 @@ THRESHOLD_ROWS = 200
 
 
 def reseeded(bench: Bench) -> Explainer:
-    return bench.explainer.replace(seed=bench.explainer.seed + 1)
+    return bench.explainer.altered(seed=bench.explainer.seed + 1)
 
 
 def randomised(bench: Bench) -> Explainer:
-    model = deepcopy(bench.explainer.model)
-    random = bench.random("parameters")
-    if not (found := _parameters(steps_of(model)[-1])):
+    estimator, random = deepcopy(bench.scorer.model.steps[-1]), bench.random("parameters")
+    if not (found := _parameters(estimator)):
         raise NotApplicable("Only linear models, trees and neural networks can be randomised.")
     for values, chosen in found:
         if chosen is None:
             values[...] = random.normal(0, np.abs(values).mean(), values.shape)
         else:
             values[chosen] = random.permutation(values[chosen])
-    return _with_model(bench, model, bench.explainer.favourable)
+    return _with_estimator(bench, estimator, bench.explainer.favourable)
 
 
 def _parameters(estimator: Any) -> list[tuple[Array, Array | None]]:
@@ -62,7 +62,7 @@ def without_column(bench: Bench, column: int) -> Explainer:
 
 def with_locked(bench: Bench, column: int) -> Explainer:
     explainer = bench.explainer
-    return explainer.replace(schema=explainer.schema.edit(explainer.columns[column], fixed=True))
+    return explainer.altered(schema=explainer.schema.edit(explainer.columns[column], fixed=True))
 
 
 def _retrained(bench: Bench, rows: Array, labels: Array) -> Explainer:
@@ -72,20 +72,22 @@ def _retrained(bench: Bench, rows: Array, labels: Array) -> Explainer:
         raise NotApplicable(f"Retraining says little with under {FEWEST_TO_RETRAIN} candidates.")
     if labels.all() or not labels.any():
         raise NotApplicable("The model gives everyone one decision, so there is nothing to learn.")
-    explainer = bench.explainer
-    frame = explainer.decode(rows)
+    *encoders, estimator = bench.scorer.model.steps
+    features = bench.scorer.model.feed(bench.explainer.decode(rows))
+    for encoder in encoders:
+        features = encoder.transform(features)
     try:
-        model = clone(explainer.model).fit(bench.scorer.model.feed(frame), labels)
+        refitted = clone(estimator).fit(features, labels)
     except ValueError as error:
         raise NotApplicable(f"The model cannot be retrained on {len(rows)} rows: {error}") from None
-    return _with_model(bench, model, True)
+    return _with_estimator(bench, refitted, True)
 
 
-def _with_model(bench: Bench, model: Any, favourable: Any) -> Explainer:
-    """The explainer of another model that selects as many candidates."""
-    other = bench.explainer.replace(model=model, favourable=favourable)
-    rows = bench.codes[bench.sample(THRESHOLD_ROWS)]
-    other.scorer.tabulate(np.vstack([rows, other.background]))  # Encodes both in one pass.
-    scores = other.scorer.probability(rows)
+def _with_estimator(bench: Bench, estimator: Any, favourable: Any) -> Explainer:
+    """The explainer of the model with another last step, which selects as many candidates."""
+    encoders = bench.scorer.model.steps[:-1]
+    model = make_pipeline(*encoders, estimator) if encoders else estimator
+    other = bench.explainer.altered(model=model, favourable=favourable)
+    scores = other.scores_at(bench.sample(THRESHOLD_ROWS))
     other.threshold = float(steady(np.quantile(scores, 1 - bench.selected.mean()))[0])
     return other

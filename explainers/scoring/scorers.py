@@ -23,6 +23,8 @@ class Scorer:
     """The model itself: always right, and the slowest. A part is the value as it stands."""
 
     block = 20_000
+    # Where several columns' parts can be merged into one part, this merges them.
+    join: np.ufunc | None = None
 
     def __init__(self, model: Model, codec: Codec, scale: str | None = None) -> None:
         self.model, self.codec = model, codec
@@ -125,6 +127,8 @@ def _takes_sparse(step: Any) -> bool:
 
 class LinearScorer(FeatureScorer):
     """A logistic or linear model: a part is what the value adds to the log-odds or the score."""
+
+    join = np.add
 
     def __init__(self, features: Features) -> None:
         super().__init__(features)

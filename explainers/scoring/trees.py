@@ -49,6 +49,8 @@ class Cuts:
 
 
 class MaskScorer(ForestScorer):
+    join = np.bitwise_and
+
     def __init__(self, features: Features, forest: Forest) -> None:
         super().__init__(features, forest)
         nodes = forest.nodes

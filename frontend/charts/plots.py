@@ -89,7 +89,8 @@ def scatter(points: Sequence[Mapping[str, Any]], **options: Any) -> Chart:
     table = [
         [point["label"], frame.x_text(point["x"]), frame.y_text(point["y"])] for point in points
     ]
-    return _chart(frame, x, y, shapes, legend, table)
+    # Where points coincide, the first is on top.
+    return _chart(frame, x, y, shapes[::-1], legend, table)
 
 
 def _place(across: float, up: float, x: Axis, y: Axis) -> tuple[float, float]:

@@ -21,6 +21,10 @@ def own_section(chunk: int) -> str:
     return f"{SECTION}-candidates-{chunk:04}"
 
 
+def own_key(kind: str, key: str) -> str:
+    return f"{kind}.{key}.real"
+
+
 def scorecard(run: Run) -> dict[str, Any]:
     """Of a finished run that has a classifier."""
     return load_section(run, SECTION)
@@ -45,9 +49,7 @@ def own_quality(
     chunks = {chunk: data.section(own_section(chunk)) for chunk in {chunk for chunk, _ in places}}
     return [
         {
-            kind: {
-                key: chunks[chunk][f"{kind}.{key}.real"][row] for key in ("fidelity", "stability")
-            }
+            kind: {key: chunks[chunk][own_key(kind, key)][row] for key in ("fidelity", "stability")}
             for kind in KINDS
         }
         for chunk, row in places

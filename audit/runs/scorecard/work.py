@@ -1,29 +1,33 @@
-"""The jobs that score a run's explanations: each chunk of candidates, then the scorecard."""
+"""The jobs that score a run's explanations. Most run side by side, and the last adds them up."""
 
-from itertools import chain
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from audit.jobs import Work
 from audit.runs.data import RunData, open_run
+from audit.runs.explanations import iter_records
 from audit.runs.fairness.results import PROXIES
 from audit.runs.retraining import is_retrainable
 from audit.runs.scorecard import results
 from audit.runs.scorecard.similarity import result_section
-from explainers.arrays import blocks
 from explainers.quality.bench import Bench
-from explainers.quality.scorecard import BASELINE_SAMPLE, SAMPLE, Scorecard, joined
+from explainers.quality.declarations import Metric
+from explainers.quality.metrics import METRICS
+from explainers.quality.scorecard import HEADLINE_METRICS, Scorecard
 from explainers.quality.similarity import Similarity
 
-# The scorecard waits for the fairness jobs, which find the proxies.
 SCORING, COMPLETING = 2, 8
-RECORDS_AT_ONCE = 50
+VARIED_SAMPLE = 2500
+COSTLY, QUICK = "scorecard-costly", "scorecard-quick"
 
 
 def plan(data: RunData) -> list[Work]:
     run = {"run_id": data.run.pk}
     return [
+        Work(f"{__name__}.score_costly", run, stage=SCORING),
+        Work(f"{__name__}.score_quick", run, stage=SCORING),
         *(
             Work(f"{__name__}.score_chunk", run | {"chunk": chunk}, key=str(chunk), stage=SCORING)
             for chunk in _chunks(data)
@@ -36,57 +40,86 @@ def summary(data: RunData) -> dict[str, Any] | None:
     return results.headline(data.run)
 
 
+def score_costly(run_id: int) -> None:
+    data = open_run(run_id)
+    card = _scorecard(data)
+    _read(data, card, card.costly_sample.positions)
+    data.save_section(COSTLY, [card.measure(*name) for name, m in METRICS.items() if m.costly])
+
+
+def score_quick(run_id: int) -> None:
+    data = open_run(run_id)
+    card = _scorecard(data)
+    _read(data, card, card.baseline_sample.positions)
+    # The Context metrics are left to the last job, since the proxies are not yet known.
+    names = [name for name, m in METRICS.items() if not m.costly and m.aspect != "Context"]
+    measured = [card.measure(*name) for name in names]
+    data.save_section(QUICK, {"metrics": measured, "illustrations": card.illustrations()})
+
+
 def score_chunk(run_id: int, chunk: int) -> None:
     data = open_run(run_id)
+    card = _scorecard(data)
     positions = np.arange(data.size)[chunk * results.CHUNK_SIZE :][: results.CHUNK_SIZE]
-    scores = _knowing(data, _bench(data, Similarity()), positions).own_scores(positions)
-    data.save_section(
-        results.own_section(chunk),
-        {name: _as_json(each) for name, each in scores.items()},
-    )
+    _read(data, card, positions)
+    own = {
+        results.own_key(metric.kind, metric.key): _as_json(scores)
+        for metric, scores in card.own_scores(positions).items()
+    }
+    data.save_section(results.own_section(chunk), own)
 
 
 def complete(run_id: int) -> None:
     data = open_run(run_id)
-    own = joined([data.section(results.own_section(chunk)) for chunk in _chunks(data)])
-    bench = _bench(data, Similarity())
-    card = _knowing(data, bench, bench.sample(SAMPLE))
-    data.save_section(results.SECTION, card.complete(own=own))
+    card = _scorecard(data)
+    _read(data, card, card.sample.positions)
+    quick = data.section(QUICK) or {}
+    whole = card.complete(
+        own=_own_scores(data.section(results.own_section(chunk)) for chunk in _chunks(data)),
+        measured=[*(data.section(COSTLY) or ()), *quick.get("metrics", ())],
+        illustrations=quick.get("illustrations"),
+    )
+    data.save_section(results.SECTION, whole)
 
 
 def vary(run_id: int, key: str, weights: dict[str, float], radius: float | None) -> None:
     """Someone is waiting for this one, so even its headline measures take a sample."""
     data = open_run(run_id)
-    bench = _bench(data, Similarity(weights, radius))
-    positions = bench.sample(BASELINE_SAMPLE)
-    data.save_section(result_section(key), _knowing(data, bench, positions).complete(positions))
-
-
-def _as_json(scores: np.ndarray) -> list[float | None]:
-    return np.where(np.isnan(scores), np.array(None), scores.round(4)).tolist()
+    card = _scorecard(data, Similarity(weights, radius))
+    _read(data, card, positions := card.bench.sample(VARIED_SAMPLE))
+    # Similarity plays no part in the costly metrics.
+    costly = data.section(COSTLY) or ()
+    data.save_section(result_section(key), card.complete(positions, measured=costly))
 
 
 def _chunks(data: RunData) -> range:
     return range(-(-data.size // results.CHUNK_SIZE))
 
 
-def _knowing(data: RunData, bench: Bench, positions: np.ndarray) -> Scorecard:
-    """A scorecard that knows the stored explanations of its pool and of these candidates."""
-    card, known = Scorecard(bench), np.union1d(bench.pool, positions)
-    # A few at a time: records that are held for long set off the garbage collector.
-    pieces = (data.records(known[block]) for block in blocks(len(known), RECORDS_AT_ONCE))
-    card.remember(known, chain.from_iterable(pieces))
-    return card
+def _as_json(scores: np.ndarray) -> list[float | None]:
+    return np.where(np.isnan(scores), np.array(None), scores.round(4)).tolist()
 
 
-def _bench(data: RunData, similarity: Similarity) -> Bench:
+def _own_scores(chunks: Iterable[dict[str, Any]]) -> dict[Metric, np.ndarray]:
+    keys = [results.own_key(metric.kind, metric.key) for metric in HEADLINE_METRICS]
+    scores = np.hstack([np.array([chunk[key] for key in keys], dtype=float) for chunk in chunks])
+    return dict(zip(HEADLINE_METRICS, scores, strict=True))
+
+
+def _read(data: RunData, card: Scorecard, positions: np.ndarray) -> None:
+    """Give the scorecard the stored explanations of its pool and of these candidates."""
+    wanted = np.union1d(card.bench.pool, positions)
+    card.remember(wanted, iter_records(data.run, wanted.tolist()))
+
+
+def _scorecard(data: RunData, similarity: Similarity | None = None) -> Scorecard:
     proxies = (data.section(PROXIES) or {}).get("proxies", [])
-    return Bench(
+    bench = Bench(
         data.explainer,
-        similarity=similarity,
+        similarity=similarity or Similarity(),
         groups=data.groups,
         proxies=[proxy["column"] for proxy in proxies],
         job_relevant=data.settings.job_relevant,
         retrainable=is_retrainable(data),
-        probabilities=data.probabilities,
     )
+    return Scorecard(bench)

@@ -79,28 +79,23 @@ class Counterfactuals(Shown):
             usual = np.where(sides, depths[lesson[sides]].mean(), -depths[lesson[~sides]].mean())
             seen.append(np.concatenate([lesson, edges]))
             targets.append(np.concatenate([depths[lesson] / usual, np.zeros(len(edges))]))
-        reach = np.hstack([sample.to_pool, sample.distances(sample.gaps_to(changed))])
-        return reader.by_regression(self._among, reach, seen, targets)
+        return reader.predict(sample, changed, seen, targets)
 
-    @cached_property
-    def _among(self) -> Array:
-        """The distances among the pool's candidates, followed by their counterfactuals."""
-        bench, changed = self.bench, self.at(self.bench.pool)
-        across = bench.distance.between(bench.codes[bench.pool], changed)
-        return np.block(
-            [[bench.within_pool, across], [across.T, bench.distance.between(changed, changed)]]
-        )
-
-    def claims(self, sample: Sample, examples: Array) -> tuple[Array, Array]:
-        bench, edits = self.bench, self.edits(examples)
-        rows, selected = sample.rows[:, None], sample.selected[:, None]
-        changed = np.where(edits, self.at(examples), rows)
+    def claims(self, sample: Sample, places: Array) -> tuple[Array, Array]:
+        bench, examples = self.bench, self.bench.pool[places]
+        edits = self.edits(examples)
         # One person's edited text cannot stand in for another's.
         portable = ~(edits & bench.named(bench.explainer.schema.texts)).any(axis=1)
-        applies = (
-            portable & (selected == bench.selected[examples]) & differ(rows, changed).any(axis=2)
+        tried = portable & (sample.selected[:, None] == bench.selected[examples])
+        who, whose = np.nonzero(tried)
+        rows, selected = sample.rows[who], sample.selected[who]
+        changed = np.where(edits[whose], self.at(examples)[whose], rows)
+        applies, holds = np.zeros_like(tried), np.zeros_like(tried)
+        applies[tried] = differ(rows, changed).any(axis=1) & ~self.forbidden(
+            rows, changed, selected
         )
-        return applies & ~self.forbidden(rows, changed, selected), bench.decide(changed) != selected
+        holds[tried] = bench.decide(changed) != selected
+        return applies, holds
 
 
 def differ(rows: Array, others: Array) -> Array:

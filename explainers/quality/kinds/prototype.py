@@ -12,7 +12,7 @@ from explainers.quality.kinds.shown import Shown
 from explainers.quality.methods import NOBODY
 from explainers.quality.sample import Sample
 
-LEAST_WEIGHT = 0.02
+LEAST_ATTENTION = 0.02
 
 
 class Prototypes(Shown):
@@ -54,7 +54,7 @@ class Prototypes(Shown):
         return ratio(2 * both, (one != NOBODY).sum(axis=-1) + (other != NOBODY).sum(axis=-1))
 
     def teach(self, sample: Sample, lessons: list[Array]) -> Array:
-        """The reader copies the decision of the nearest person seen, profiles included.
+        """The reader learns from the profiles too.
 
         A column counts for more, the more closely examples match their nearest profile in it.
         """
@@ -65,16 +65,16 @@ class Prototypes(Shown):
         closeness = 1 - ratio(
             np.array([matched[lesson].mean(axis=0) for lesson in lessons]), by_chance
         )
-        weights = (np.fmax(closeness, 0) + LEAST_WEIGHT) * bench.distance.weights
+        attention = np.fmax(closeness, 0) + LEAST_ATTENTION
         places = np.searchsorted(self.profiles, shown) + len(pool)
         seen = [np.union1d(lesson, places[lesson][shown[lesson] != NOBODY]) for lesson in lessons]
-        return reader.by_nearest(sample, self.profiles, seen, weights)
+        decisions = reader.signs(bench.selected[np.append(bench.pool, self.profiles)])
+        targets = [decisions[examples] for examples in seen]
+        return reader.predict(sample, bench.codes[self.profiles], seen, targets, attention)
 
-    def teach_without(self, sample: Sample, lessons: list[Array]) -> Array:
-        nearest = [lesson[sample.to_pool[:, lesson].argmin(axis=1)] for lesson in lessons]
-        return self.bench.selected[self.bench.pool[np.column_stack(nearest)]]
-
-    def claims(self, sample: Sample, examples: Array) -> tuple[Array, Array]:
-        bench, nearest = self.bench, self.nearest(examples)
-        similar = bench.is_similar(bench.distance.between(sample.rows, bench.codes[nearest]))
-        return similar & (nearest != NOBODY), sample.selected[:, None] == bench.selected[nearest]
+    def claims(self, sample: Sample, places: Array) -> tuple[Array, Array]:
+        bench, nearest = self.bench, self.nearest(self.bench.pool[places])
+        profiles, which = np.unique(nearest, return_inverse=True)
+        similar = bench.is_similar(bench.distance.between(sample.rows, bench.codes[profiles]))
+        applies = similar[:, which] & (nearest != NOBODY)
+        return applies, sample.selected[:, None] == bench.selected[nearest]

@@ -33,23 +33,19 @@ class Relevances(Shown):
     def teach(self, sample: Sample, lessons: list[Array]) -> Array:
         """The reader adds up, column by column, the relevance of the nearest values seen."""
         bench, seen = self.bench, reader.seen_in(lessons, len(self.bench.pool)).astype(np.float32)
-        guesses = []
-        for values, gaps in zip(self.at(bench.pool).T, sample.gaps_to_pool, strict=True):
-            # Equal values all count, and a value that is a little nearer does not decide alone.
-            closeness = 1 / (gaps + NEAR) ** 2
-            guesses.append(closeness @ (seen * np.float32(values[:, None])) / (closeness @ seen))
-        return sample.summed(guesses) >= bench.cut - bench.base
+        # Equal values all count, and a value that is a little nearer does not decide alone.
+        closeness = 1 / (sample.gaps_to_pool + NEAR) ** 2
+        told = closeness * sample.values.spread(self.at(bench.pool).T)
+        return sample.values.summed(told @ seen / (closeness @ seen)) >= bench.cut - bench.base
 
-    def claims(self, sample: Sample, examples: Array) -> tuple[Array, Array]:
-        bench = self.bench
-        pairs = (
-            sample.rows.repeat(len(examples), axis=0),
-            np.tile(bench.codes[examples], (len(sample), 1)),
-        )
-        gaps = bench.distance.gaps(*pairs).reshape(len(sample), len(examples), -1)
-        same = gaps <= [SAME_CONDITION[column.kind] for column in bench.columns]
+    def claims(self, sample: Sample, places: Array) -> tuple[Array, Array]:
+        bench, values, examples = self.bench, sample.values, self.bench.pool[places]
+        limits = np.array([[SAME_CONDITION[column.kind] + 1e-6] for column in bench.columns])
         conditions = self.gist(examples) != 0
-        applies = (same | ~conditions).all(axis=2) & conditions.any(axis=1)
+        unmet = (sample.gaps_to_pool[:, places] > values.spread(limits)) * values.spread(
+            conditions.T
+        )
+        applies = (values.summed(unmet) == 0) & conditions.any(axis=1)
         return applies, sample.selected[:, None] == bench.selected[examples]
 
 

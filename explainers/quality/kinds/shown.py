@@ -5,19 +5,16 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable
-from functools import cached_property, partial
-from typing import ClassVar, Self
+from functools import cached_property, partial, wraps
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
 from explainers.arrays import Array
 from explainers.explainer import Explainer
-from explainers.quality import reader
 from explainers.quality.bench import Bench
 from explainers.quality.declarations import Kind
 from explainers.quality.sample import Sample
-
-Source = Callable[[Explainer, Array], Array]
 
 
 class _Known:
@@ -44,13 +41,17 @@ class Shown(ABC):
 
     kind: ClassVar[Kind]
 
-    def __init__(self, bench: Bench, draw: Source | None = None) -> None:
-        self.bench, self._source = bench, draw or self._explain
-        self.is_random = draw is not None
+    def __init__(self, bench: Bench, real: Self | None = None) -> None:
+        """Given the `real` explanations, these are random ones of the same size."""
+        self.bench, self.real, self.is_random = bench, real or self, real is not None
         self._known: dict[Explainer, _Known] = defaultdict(partial(_Known, bench.size))
+        self.findings: dict[tuple[object, Sample], Any] = {}
 
     def _explain(self, explainer: Explainer, positions: Array) -> Array:
-        return self.bench.method(explainer, self.kind, positions)
+        if not self.is_random:
+            return self.bench.method(explainer, self.kind, positions)
+        stream = f"{self.kind} {self.bench.name_of(explainer)}"
+        return self.real.scramble(positions, self.real.at(positions, explainer), stream)
 
     def remember(self, positions: Array, explanations: Array) -> None:
         self._known[self.bench.explainer].add(positions, explanations)
@@ -60,18 +61,13 @@ class Shown(ABC):
         explainer = explainer or self.bench.explainer
         known = self._known[explainer]
         if len(new := known.lacking(positions)):
-            known.add(new, self._source(explainer, new))
+            known.add(new, self._explain(explainer, new))
         return known.at(positions)
 
     @cached_property
     def at_random(self) -> Self:
         """Random explanations of the same size as these: the baseline."""
-
-        def draw(explainer: Explainer, positions: Array) -> Array:
-            real = self.at(positions, explainer)
-            return self.scramble(positions, real, f"{self.kind} {self.bench.name_of(explainer)}")
-
-        return type(self)(self.bench, draw)
+        return type(self)(self.bench, self)
 
     @abstractmethod
     def scramble(self, positions: Array, real: Array, stream: str) -> Array:
@@ -84,10 +80,8 @@ class Shown(ABC):
     @staticmethod
     def overlap(one: Array, other: Array) -> Array:
         """The share of two gists' (column, direction) pairs that the other has too."""
-        either = (one != 0).sum(axis=-1) + (other != 0).sum(axis=-1)
-        both = ((one == other) & (one != 0)).sum(axis=-1)
-        empty = ~one.any(axis=-1) | ~other.any(axis=-1)
-        return np.where(empty, np.nan, 2 * both / np.maximum(either, 1))
+        ours, theirs, both = (np.count_nonzero(g, axis=-1) for g in (one, other, one * other > 0))
+        return np.where(ours * theirs, 2 * both / np.maximum(ours + theirs, 1), np.nan)
 
     @abstractmethod
     def teach(self, sample: Sample, lessons: list[Array]) -> Array:
@@ -96,12 +90,21 @@ class Shown(ABC):
         A lesson is some places in the pool, whose candidates are shown with their explanations.
         """
 
-    def teach_without(self, sample: Sample, lessons: list[Array]) -> Array:
-        """As `teach`, from the candidates and their decisions alone."""
-        decisions = reader.signs(self.bench.selected[self.bench.pool])
-        targets = [decisions[lesson] for lesson in lessons]
-        return reader.by_regression(self.bench.within_pool, sample.to_pool, lessons, targets)
-
     @abstractmethod
-    def claims(self, sample: Sample, examples: Array) -> tuple[Array, Array]:
-        """For each candidate and example: whether its explanation applies, and whether it holds."""
+    def claims(self, sample: Sample, places: Array) -> tuple[Array, Array]:
+        """For each candidate and place in the pool: whether its explanation applies, and holds."""
+
+
+AnyShown, Found = TypeVar("AnyShown", bound=Shown), TypeVar("Found")
+
+
+def shared(find: Callable[[Sample, AnyShown], Found]) -> Callable[[Sample, AnyShown], Found]:
+    """For work that several metrics need: it is done once for a sample and its explanations."""
+
+    @wraps(find)
+    def found(sample: Sample, shown: AnyShown) -> Found:
+        if (find, sample) not in shown.findings:
+            shown.findings[find, sample] = find(sample, shown)
+        return shown.findings[find, sample]
+
+    return found

@@ -9,8 +9,11 @@ from explainers.quality.coverage import agreement, lessons
 from explainers.quality.declarations import KINDS, metric
 from explainers.quality.estimates import ratio, row_means
 from explainers.quality.kinds import Shown
+from explainers.quality.kinds.shown import shared
 from explainers.quality.methods import NOBODY
 from explainers.quality.sample import Sample
+
+REACH_LESSONS = 8
 
 
 def neighbours_of(sample: Sample) -> tuple[Array, Array]:
@@ -25,7 +28,9 @@ def stability(sample: Sample, shown: Shown) -> Array:
     decision: of the strongest columns and their directions, of the edits and their directions, or
     of the profiles shown."""
     neighbours, missing = neighbours_of(sample)
-    overlap = shown.overlap(shown.gist(sample.positions)[:, None], shown.gist(neighbours))
+    who, places = np.unique(neighbours, return_inverse=True)
+    theirs = shown.gist(who)[places.reshape(neighbours.shape)]
+    overlap = shown.overlap(shown.gist(sample.positions)[:, None], theirs)
     return row_means(np.where(missing, np.nan, overlap))
 
 
@@ -33,13 +38,16 @@ def stability(sample: Sample, shown: Shown) -> Array:
 def coverage(sample: Sample, shown: Shown) -> Array:
     """How often a simulated reader predicts the model's decision on other candidates, after seeing
     20 random explanations. The baseline is the better of random explanations and none."""
-    return row_means(agreement(sample, shown.teach, lessons(sample.bench)))
+    return agreement(sample, shown.teach, lessons(sample.bench))
 
 
+@shared
 def _claims(sample: Sample, shown: Shown) -> tuple[Array, Array]:
-    examples = sample.bench.pool[lessons(sample.bench)[0]]
-    applies, holds = shown.claims(sample, examples)
-    return applies & (sample.positions[:, None] != examples), holds
+    """For each candidate, lesson and explanation: whether it applies, and whether it then holds."""
+    drawn = np.array(lessons(sample.bench, count=REACH_LESSONS))
+    applies, holds = shown.claims(sample, drawn.ravel())
+    applies &= sample.positions[:, None] != sample.bench.pool[drawn.ravel()]
+    return applies.reshape(-1, *drawn.shape), (applies & holds).reshape(-1, *drawn.shape)
 
 
 @metric("Reach", "Completeness", *KINDS, judged=False)
@@ -47,7 +55,7 @@ def reach(sample: Sample, shown: Shown) -> Array:
     """The share of candidates to whom one of 20 other people's explanations applies: they match on
     its strongest columns, may make its edits, or are similar to its nearest profile. It means
     little without the share of claims that then hold."""
-    return _claims(sample, shown)[0].max(axis=1)
+    return _claims(sample, shown)[0].max(axis=2)
 
 
 @metric("Claims that hold within reach", "Completeness", *KINDS)
@@ -55,7 +63,7 @@ def reach_holds(sample: Sample, shown: Shown) -> Array:
     """Of the explanations that reach a candidate, the share that is right about them: they get the
     same decision, or the edits reverse theirs."""
     applies, holds = _claims(sample, shown)
-    return ratio((applies & holds).sum(axis=1), applies.sum(axis=1))
+    return ratio(holds.sum(axis=2), applies.sum(axis=2))
 
 
 def _overlap_with(variant: Explainer, sample: Sample, shown: Shown) -> Array:

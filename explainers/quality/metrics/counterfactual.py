@@ -7,6 +7,7 @@ from explainers.quality import variants
 from explainers.quality.declarations import SIZE, NotApplicable, metric
 from explainers.quality.estimates import ratio
 from explainers.quality.kinds.counterfactual import Counterfactuals
+from explainers.quality.kinds.shown import shared
 from explainers.quality.sample import Sample
 
 PERTURBATIONS = 10
@@ -46,9 +47,13 @@ def fidelity(sample: Sample, shown: Counterfactuals) -> Array:
 
 
 @metric("Candidates with a counterfactual", "Completeness", "counterfactual")
+@shared
 def found(sample: Sample, shown: Counterfactuals) -> Array:
     """The share of candidates who are given a change that reverses their decision."""
-    return sample.bench.explainer.selected(shown.at(sample.positions)) != sample.selected
+    bench = sample.bench
+    # The real ones are put to the model itself, and not to the scorer that found them.
+    decide = bench.decide if shown.is_random else bench.explainer.selected
+    return decide(shown.at(sample.positions)) != sample.selected
 
 
 @metric("Validity", "Correctness", "counterfactual")
@@ -76,16 +81,17 @@ def size(sample: Sample, shown: Counterfactuals) -> Array:
     return shown.where_found(sample, shown.edits(sample.positions).sum(axis=1))
 
 
-@metric("Distance", "Compactness", "counterfactual", better="lower")
+@metric("Distance", "Compactness", "counterfactual", better="lower", judged=False)
 def distance(sample: Sample, shown: Counterfactuals) -> Array:
     """The distance between a candidate and their changed self."""
     apart = sample.bench.distance.paired(sample.rows, shown.at(sample.positions))
     return shown.where_found(sample, apart)
 
 
-@metric("Cost", "Context", "counterfactual", better="lower", range=SIZE)
+@metric("Cost", "Context", "counterfactual", better="lower", range=SIZE, judged=False)
 def cost(sample: Sample, shown: Counterfactuals) -> Array:
-    """What the edits cost under the case's schema."""
+    """What the edits cost under the case's schema. Random edits may cost less, since they need
+    not reverse the decision."""
     costs = sample.bench.explainer.cost(sample.rows, shown.at(sample.positions))
     return shown.where_found(sample, costs)
 
@@ -98,6 +104,7 @@ def forbidden(sample: Sample, shown: Counterfactuals) -> Array:
     return shown.where_found(sample, broken)
 
 
+@shared
 def _real_rows(sample: Sample, shown: Counterfactuals) -> tuple[Array, Array]:
     """Each counterfactual's distance from the pool's other rows, and which have its decision."""
     bench = sample.bench
@@ -125,7 +132,7 @@ def plausibility(sample: Sample, shown: Counterfactuals) -> Array:
 def constraints(sample: Sample, shown: Counterfactuals) -> Array:
     """After the user locks the column that advice changes most, the share of the new advice that
     leaves it alone."""
-    counts = shown.edits(sample.positions).sum(axis=0)
+    counts = shown.real.edits(sample.positions).sum(axis=0)
     if not counts.any():
         raise NotApplicable("No advice was found, so there is nothing to constrain.")
     column = int(counts.argmax())

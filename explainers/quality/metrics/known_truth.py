@@ -37,7 +37,7 @@ def _planted_rule(data: pd.DataFrame) -> DecisionTreeClassifier:
 
 
 @lru_cache(maxsize=4)
-def _explained(planted: bool, backend: str, method: Method) -> dict[Kind, tuple[Shown, Shown]]:
+def explained(planted: bool, backend: str, method: Method) -> dict[Kind, tuple[Shown, Shown]]:
     """The true and the random explanations of a known model."""
     values = np.random.default_rng(0).uniform(-1, 1, (ROWS, len(COLUMNS))).round(2)
     data = pd.DataFrame(values, columns=COLUMNS)
@@ -51,7 +51,7 @@ def _explained(planted: bool, backend: str, method: Method) -> dict[Kind, tuple[
 
 def _counterpart(shown: Shown, *, planted: bool) -> tuple[Sample, Shown]:
     bench = shown.bench
-    known = _explained(planted, bench.explainer.backend, bench.method)[shown.kind][shown.is_random]
+    known = explained(planted, bench.explainer.backend, bench.method)[shown.kind][shown.is_random]
     return Sample(known.bench, np.arange(SCORED_ROWS)), known
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from explainers.arrays import Array
+from explainers.quality.blends import blend
 from explainers.quality.declarations import SIZE, NotApplicable, metric
 from explainers.quality.estimates import ratio, row_means
 from explainers.quality.kinds import Prototypes
@@ -22,7 +23,7 @@ def fidelity(sample: Sample, shown: Prototypes) -> Array:
     person is: swapping in random sets of its columns moves the output less. Chance is one half."""
     bench = sample.bench
     profiles, picks = np.unique(shown.nearest(sample.positions), return_inverse=True)
-    swapped = bench.blend(sample.rows, bench.subsets, bench.codes[profiles], picks[:, None])
+    swapped = blend(bench.scorer, sample.rows, bench.subsets, bench.codes[profiles], picks[:, None])
     own, others = (
         np.abs(outputs - sample.outputs[:, None, None]).mean(axis=1)
         for outputs in (swapped, sample.without_subsets)
@@ -91,7 +92,7 @@ def group_mix(sample: Sample, shown: Prototypes) -> Array:
 def method_agreement(sample: Sample, shown: Prototypes) -> Array:
     """Another method explains by the most similar real candidate. This is the share of candidates
     who are further from that person than the nearest profile is. Chance is one half."""
-    bench, places = sample.bench, sample.to_others.argmin(axis=1)
+    bench, places = sample.bench, sample.to_others().argmin(axis=1)
     profiles = bench.codes[shown.nearest(sample.positions)]
     apart = bench.distance.paired(profiles, bench.codes[bench.pool[places]])
     return shown.where_found(sample, _beats(apart, bench.within_pool[places]))

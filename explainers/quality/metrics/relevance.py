@@ -1,5 +1,6 @@
 """Metrics of feature relevance."""
 
+from collections import defaultdict
 from itertools import product
 from math import comb
 from typing import Any
@@ -11,10 +12,12 @@ from scipy.stats import rankdata
 from explainers.arrays import Array
 from explainers.quality import variants
 from explainers.quality.bench import Bench
+from explainers.quality.blends import blend
 from explainers.quality.declarations import METRICS, SIGNED, SIZE, NotApplicable, metric
 from explainers.quality.estimates import correlation, estimate, figures, ratio, row_means
 from explainers.quality.kinds import Shown
 from explainers.quality.kinds.relevance import Relevances, ranks
+from explainers.quality.kinds.shown import shared
 from explainers.quality.metrics.common import neighbours_of
 from explainers.quality.reader import signs
 from explainers.quality.sample import Sample
@@ -37,54 +40,57 @@ def single_deletion(sample: Sample, shown: Relevances) -> Array:
     return correlation(shown.at(sample.positions), sample.column_drops)
 
 
-def steps(bench: Bench) -> Array:
-    """How many columns have been removed or added at each point of a curve."""
-    return np.unique(np.geomspace(1, bench.width, MOST_STEPS).round()).astype(int)
+def _counts(bench: Bench) -> list[int]:
+    """How many columns have been removed or kept at each point of a curve, from none."""
+    steps = np.geomspace(1, bench.width, MOST_STEPS).round().astype(int).tolist()
+    return sorted({0, bench.top, *steps})
 
 
-def decisions_kept(sample: Sample, shown: Shown, counts: Array, *, adding: bool) -> Array:
-    """How often each decision stands with its best-supporting columns removed, or alone kept."""
+@shared
+def _standing(sample: Sample, shown: Shown) -> dict[str, Array]:
+    """How often each decision stands as its best-supporting columns are removed, or added."""
     support = shown.at(sample.positions) * signs(sample.selected)[:, None]
-    leading = ranks(support)[:, None] < counts[:, None]
-    selected = sample.without(leading != adding) >= sample.bench.cut
-    return (selected == sample.selected[:, None, None]).mean(axis=2)
+    leading = ranks(support)[:, None] < np.array(_counts(sample.bench))[:, None]
+    selected = sample.without(np.hstack([leading, ~leading])) >= sample.bench.cut
+    removed, added = np.hsplit((selected == sample.selected[:, None, None]).mean(axis=2), 2)
+    return {"removed": removed, "added": added}
 
 
 def deletion_curves(sample: Sample, shown: Shown) -> dict[str, Any]:
-    """Decisions kept as columns are `removed` or `added`, by real and by random relevance."""
-    counts, scored = np.append(0, steps(sample.bench)), METRICS["relevance", "deletion"]
-    curves: dict[str, Any] = {"columns": counts.tolist(), "removed": {}, "added": {}}
-    sides = {"real": shown, "random": shown.at_random}
-    for name, side in product(("removed", "added"), sides):
-        kept = decisions_kept(sample, sides[side], counts, adding=name == "added")
-        curves[name][side] = [figures(estimate(scored, step, sample.selected)) for step in kept.T]
-    return curves
+    """Decisions that stand as columns are `removed` or `added`, by real and by random relevance."""
+    scored, curves = METRICS["relevance", "deletion"], defaultdict[str, Any](dict)
+    for side, each in {"real": shown, "random": shown.at_random}.items():
+        for name, stands in _standing(sample, each).items():
+            curves[name][side] = [figures(estimate(scored, at, sample.selected)) for at in stands.T]
+    return {"columns": _counts(sample.bench), **curves}
 
 
 @metric("Incremental deletion", "Correctness", "relevance", better="lower", balanced=True)
 def deletion(sample: Sample, shown: Relevances) -> Array:
     """The mean height of the deletion curve: how often the decision stands as the columns that
     support it most are removed one after another."""
-    return decisions_kept(sample, shown, steps(sample.bench), adding=False).mean(axis=1)
+    return _standing(sample, shown)["removed"][:, 1:].mean(axis=1)
 
 
 @metric("Incremental addition", "Correctness", "relevance", balanced=True)
 def addition(sample: Sample, shown: Relevances) -> Array:
     """The mean height of the addition curve: how often the decision comes back as those columns are
     put into a random candidate one after another."""
-    return decisions_kept(sample, shown, steps(sample.bench), adding=True).mean(axis=1)
+    return _standing(sample, shown)["added"][:, 1:].mean(axis=1)
 
 
 @metric("Comprehensiveness", "Completeness", "relevance", balanced=True)
 def comprehensiveness(sample: Sample, shown: Relevances) -> Array:
     """How often removing the three columns that support a decision most reverses it."""
-    return 1 - decisions_kept(sample, shown, np.array([sample.bench.top]), adding=False)[:, 0]
+    top = _counts(sample.bench).index(sample.bench.top)
+    return 1 - _standing(sample, shown)["removed"][:, top]
 
 
 @metric("Sufficiency", "Completeness", "relevance", balanced=True)
 def sufficiency(sample: Sample, shown: Relevances) -> Array:
-    """How often the decision stands on those three columns alone."""
-    return decisions_kept(sample, shown, np.array([sample.bench.top]), adding=True)[:, 0]
+    """How often the decision stands on the three columns that support it most, and no others."""
+    top = _counts(sample.bench).index(sample.bench.top)
+    return _standing(sample, shown)["added"][:, top]
 
 
 @metric("Rank correlation with neighbours", "Continuity", "relevance", range=SIGNED)
@@ -125,7 +131,10 @@ def size(sample: Sample, shown: Relevances) -> Array:
 def error_coverage(sample: Sample, shown: Relevances) -> Array:
     """The share of sampled values whose 95% interval holds the exact Shapley value."""
     bench, background = sample.bench, sample.bench.explainer.background
-    if bench.explainer.relevance(sample.rows[:1]).errors is None:
+    if (
+        bench.explainer.relevance(sample.rows[:1], bench.scores[sample.positions[:1]]).errors
+        is None
+    ):
         raise NotApplicable("The values are exact, so there is no error to state.")
     if bench.width > MOST_ENUMERATED_COLUMNS:
         raise NotApplicable(f"Exact values take too long past {MOST_ENUMERATED_COLUMNS} columns.")
@@ -139,7 +148,7 @@ def _enumerated(bench: Bench, positions: Array) -> Array:
     width, background = bench.width, bench.explainer.background
     kept = np.array(list(product([False, True], repeat=width)))
     everyone = np.tile(np.arange(len(background)), (len(positions), 1))
-    worth = bench.blend(bench.codes[positions], ~kept, background, everyone).mean(axis=2)
+    worth = blend(bench.scorer, bench.codes[positions], ~kept, background, everyone).mean(axis=2)
     weights = np.array([1 / (width * comb(width - 1, others)) for others in range(width)])
     return worth @ (weights[kept.sum(axis=1, keepdims=True) - kept] * signs(kept))
 

@@ -101,7 +101,7 @@ def _examples(run: Run, card: dict[str, Any]) -> dict[str, Any]:
     data, columns = runs.open_run(run), _columns(run)
     pairs = []
     for pair in card["similarity"]["pairs"]:
-        rows = data.frame.iloc[pair["positions"]]
+        rows = data.rows(pair["positions"])
         values = [[written(column, value) for value in rows[column.name]] for column in columns]
         pairs.append(
             {

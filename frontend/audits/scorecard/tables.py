@@ -1,6 +1,6 @@
 """A scorecard's figures, arranged and put into words for the page and the report."""
 
-from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from audit.fairness.naming import Names
@@ -54,23 +54,21 @@ def headlines(card: Card) -> list[dict[str, Any]]:
     ]
 
 
-def _format(measure: dict[str, Any]) -> Callable[[float | None], str]:
-    """One headline measure is a correlation, and the others are shares."""
-    return number if (measure["kind"], measure["key"]) == ("relevance", "fidelity") else percent
+def written(kind: str, key: str, value: float | None) -> str:
+    """A headline measure as every page shows it. One is a correlation, and the rest are shares."""
+    return number(value) if (kind, key) == ("relevance", "fidelity") else percent(value)
 
 
 def _headline(metric: dict[str, Any]) -> dict[str, Any]:
     name = metric["kind"], metric["key"]
-    written = _format(metric)
+    show = partial(written, *name)
     defined = metric["value"] is not None
     return metric | {
-        "figure": written(metric["value"]),
-        "sentence": SENTENCES[name].format(written(metric["value"]))
-        if defined
-        else metric["reason"],
-        "range": " to ".join(map(written, metric["interval"] or ())),
+        "figure": show(metric["value"]),
+        "sentence": SENTENCES[name].format(show(metric["value"])) if defined else metric["reason"],
+        "range": " to ".join(map(show, metric["interval"] or ())),
         "rival": BASELINES.get(metric["baseline_is"]),
-        "rival_figure": written(metric["baseline"]),
+        "rival_figure": show(metric["baseline"]),
         "bar": round(100 * max(metric["value"] or 0, 0)),
         "mark": round(100 * max(metric["baseline"] or 0, 0)),
     }
@@ -130,12 +128,12 @@ def _group(group: dict[str, str], names: Names) -> dict[str, str]:
 
 
 def _gap(measure: dict[str, Any]) -> dict[str, Any]:
-    written, gap = _format(measure), measure["gap"]
-    figures = {"figure": written(measure["value"])}
+    show, gap = partial(written, measure["kind"], measure["key"]), measure["gap"]
+    figures = {"figure": show(measure["value"])}
     if gap["interval"]:
-        low, high = map(written, gap["interval"])
-        figures["gap_figure"] = f"{written(gap['value'])} ({low} to {high})"
-        figures["others"] = written(measure["value"] - gap["value"])
+        low, high = map(show, gap["interval"])
+        figures["gap_figure"] = f"{show(gap['value'])} ({low} to {high})"
+        figures["others"] = show(measure["value"] - gap["value"])
     return measure | figures
 
 

@@ -7,6 +7,7 @@ from audit.runs import sections
 from audit.runs.scorecard import results, similarity
 from explainers.errors import InputError
 from explainers.quality import Bench, Scorecard
+from explainers.quality.metrics import METRICS
 from tests.audit.factories import make_run
 from tests.audit.saved_run import saved_run
 
@@ -22,7 +23,8 @@ def test_headlines_are_the_means_of_each_candidates_own_scores_across_chunks(db,
             assert measures[key]["value"] == pytest.approx(np.nanmean(scores))
             assert measures[key]["undefined"] == np.isnan(scores).sum()
 
-    fresh = Scorecard(Bench(data.explainer)).own_scores(np.arange(90))["relevance.stability.real"]
+    fresh = Scorecard(Bench(data.explainer)).own_scores(np.arange(90))
+    fresh = fresh[METRICS["relevance", "stability"]]
     stored = [row["relevance"]["stability"] for row in results.own_quality(data, range(89, -1, -1))]
     assert np.array(stored, dtype=float) == pytest.approx(fresh[::-1], abs=1e-4, nan_ok=True)
 

@@ -2,6 +2,7 @@
 
 from functools import cache
 
+import numpy as np
 import pytest
 
 from audit.bundled import job
@@ -11,11 +12,12 @@ from explainers import Explainer
 from explainers.quality import Bench, Scorecard
 from explainers.quality.declarations import HEADLINES, KINDS
 from explainers.quality.metrics import METRICS
+from explainers.quality.sample import Sample
 from tests.explainers.quality import bad_explainers
 
-SIZE = 800
+SIZE, SAMPLE = 3000, 1000
 UNTRUE = "random constant noisy flipped other_model"
-BLIND = {"randomisation": "constant", "contrastivity": "constant"}
+BLIND = {"randomisation": "constant stale", "contrastivity": "constant stale"}
 CATCHES = {
     "relevance": BLIND
     | dict.fromkeys(["fidelity", "single_deletion", "method_agreement"], f"{UNTRUE} hiding")
@@ -27,23 +29,24 @@ CATCHES = {
     | {
         "coverage": "random constant flipped other_model",
         "reach": "hiding",
-        "reach_holds": "random constant",
+        "reach_holds": "random",
         "size": "constant",
         "job_relevance": "random",
         "disclosure": "hiding",
-        "feedback": "other_model",
+        "feedback": "stale",
     },
     "counterfactual": BLIND
     | dict.fromkeys(["fidelity", "found", "validity", "redundancy", "white_box"], UNTRUE)
     | dict.fromkeys(["stability", "consistency"], "random noisy")
-    | dict.fromkeys(["distance", "cost", "forbidden", "planted_rule"], "random constant noisy")
+    | dict.fromkeys(["forbidden", "planted_rule"], "random constant noisy")
+    | dict.fromkeys(["distance", "cost"], "constant noisy")
     | dict.fromkeys(["reach_holds", "plausibility"], "random flipped")
     | {
         "coverage": "random constant flipped other_model",
-        "reach": "flipped",
+        "reach": "constant",
         "size": "constant noisy",
         "connectedness": "flipped",
-        "constraints": "constant",
+        "constraints": "constant stale",
     },
     "prototype": BLIND
     | dict.fromkeys(["agreement", "predictability", "purity", "white_box"], UNTRUE)
@@ -67,12 +70,24 @@ def explainer():
     return Explainer(model, applicants, job.SCHEMA, favourable="yes", threshold=threshold)
 
 
+def stale(_, kind, positions):
+    """True of the model as it was, whatever has been changed since."""
+    return bad_explainers.true(explainer(), kind, positions)
+
+
 @cache
 def card(name):
-    method = getattr(bad_explainers, name)
-    return Scorecard(
-        Bench(explainer(), method, job_relevant=job.JOB_RELEVANT, retrainable=True), SIZE
-    )
+    method = stale if name == "stale" else getattr(bad_explainers, name)
+    bench = Bench(explainer(), method, job_relevant=job.JOB_RELEVANT, retrainable=True)
+    scored = Scorecard(bench, SAMPLE)
+    scored.coverage_sample = everyone()
+    return scored
+
+
+@cache
+def everyone():
+    """A finished scorecard gives the coverage of every candidate."""
+    return Sample(Bench(explainer()), np.arange(SIZE))
 
 
 @cache

@@ -48,6 +48,13 @@ def test_the_baseline_is_the_stronger_rival():
     assert (found["baseline_is"], found["verdict"]) == ("none", "worse")
 
 
+def test_lessons_that_disagree_widen_the_interval_however_many_candidates_there_are():
+    by_lesson = np.tile([0.6, 0.7, 0.8, 0.9], (100_000, 1))
+    found = summarise(COVERAGE, {"real": by_lesson}, np.arange(100_000) % 2 == 0)
+    margin = 1.96 * stats.sem(by_lesson[0])
+    assert found["interval"] == pytest.approx([0.75 - margin, 0.75 + margin], abs=1e-4)
+
+
 def test_a_group_with_worse_explanations_is_found_and_unknowns_are_on_neither_side():
     groups = pd.DataFrame({"sex": ["f"] * 100 + ["m"] * 100 + [None] * 50})
     scores = np.repeat([0.5, 0.8, 0.0], [100, 100, 50])

@@ -1,4 +1,5 @@
 import json
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,7 @@ from sklearn.preprocessing import OneHotEncoder
 from explainers import Explainer, Schema
 from explainers.errors import InputError
 from explainers.quality import Bench, Scorecard, Similarity, reference, variants
+from explainers.quality.blends import blend
 from explainers.quality.metrics import METRICS
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -102,11 +104,27 @@ def test_a_supplied_model_is_not_retrained():
         MLPClassifier((4,), max_iter=20, random_state=0),
     ],
 )
-def test_randomising_changes_a_copy_and_leaves_the_model_alone(estimator):
+def test_altered_models_are_copies_and_score_as_their_pipelines_do(estimator, monkeypatch):
+    monkeypatch.setattr(variants, "FEWEST_TO_RETRAIN", 60)
     explainer = explainer_of(60, ["grade", "town"], estimator=estimator)
-    before = explainer.score(explainer.data)
-    assert not np.allclose(variants.randomised(Bench(explainer)).score(explainer.data), before)
-    assert (explainer.score(explainer.data) == before).all()
+    data, bench = explainer.data, Bench(explainer, retrainable=True)
+    before = explainer.score(data)
+    for altered in (variants.randomised(bench), variants.with_shuffled_labels(bench)):
+        own = altered.model.predict_proba(data[explainer.columns])[:, 1]
+        assert altered.score(data) == pytest.approx(own)
+        assert not np.allclose(own, before)
+    assert (explainer.score(data) == before).all()
+
+
+@pytest.mark.parametrize("estimator", [LINEAR, RandomForestClassifier(5), GaussianNB()])
+def test_a_blend_is_the_models_output_for_the_mixed_row(estimator):
+    explainer = explainer_of(60, ["grade", "level", "town"], estimator=estimator)
+    rows, donors, picks = explainer.codes[:4], explainer.codes[4:7], np.arange(8).reshape(4, 2) % 3
+    removed = np.array(list(product([False, True], repeat=3)))
+    mixed = np.where(removed[:, None], donors[picks][:, None], rows[:, None, None])
+    for sets in (removed, np.stack([removed] * 4)):
+        found = explainer.scorer.to_score(blend(explainer.scorer, rows, sets, donors, picks))
+        assert found.ravel() == pytest.approx(explainer.score(mixed.reshape(-1, 3)))
 
 
 def test_a_model_of_unknown_parameters_says_why_it_is_not_randomised():
