@@ -12,7 +12,7 @@ from audit.intake.columns import guess_kind, usual_spellings
 from audit.intake.numbers import Marks, Numbers
 from audit.intake.patterns import replaced
 from audit.intake.settings import ColumnSettings
-from audit.intake.spelling import header_words, meaning
+from audit.intake.spelling import WITHHELD, header_words, meaning
 from audit.intake.wording import Notice, listed, notice
 from explainers.errors import InputError
 
@@ -61,7 +61,7 @@ def resolve_reference(reference: dict[str, str], groups: pd.DataFrame) -> dict[s
 
 
 def _undeclared(cells: Cells) -> list[Notice]:
-    withheld = cells.matching("unknown|undisclosed|prefer not.*|declined?.*|not (stated|specified)")
+    withheld = cells.matching(WITHHELD)
     message = (
         f'In "{cells.name}", {listed(cells.values[withheld], 5)} counts as a group. To count these '
         "people as unknown instead, declare the value blank (--blank)."

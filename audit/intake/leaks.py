@@ -16,7 +16,7 @@ from audit.fairness.auc import auc, standard_errors_above_chance
 from audit.intake.columns import Typed
 from audit.intake.spelling import header_words, meaning
 from audit.intake.ties import levels_of, rates_elsewhere, separation, settling_sets
-from audit.intake.wording import listed
+from audit.intake.wording import listed, quoted
 
 _AFTERMATH = re.compile(
     r"\b(outcome|decision|disposition|offer(ed)?|hired?|reject\w*|regret\w*|declined?|withdr\w+"
@@ -91,15 +91,16 @@ class _Suspect:
         restated = self._late_entries() or self._same_verdicts() or self._copy() or self._split()
         close = restated or self._one_sided() or self._deciding()
         follows = f"follows the outcome (AUC {self.separation:.2f})"
-        if self._named(_AFTERMATH) and (close or self._follows):
-            return Tie("leak", f"{close or follows}, and is named like a result")
-        if self._named(_PROCESS) and (close or (self._follows and self.separation >= _CLOSE)):
-            return Tie("leak", f"{close or follows}, and is named like a step in hiring")
-        if restated and not _CREDENTIAL.search(header_words(self.name)):
+        is_result, is_step = self._named(_AFTERMATH), self._named(_PROCESS)
+        if restated and (is_result or is_step or not _CREDENTIAL.search(header_words(self.name))):
             return Tie("leak", restated)
+        if is_result and (close or self._follows):
+            return Tie("leak", f"{close or follows}, and is named like a result")
+        if is_step and (close or (self._follows and self.separation >= _CLOSE)):
+            return Tie("leak", f"{close or follows}, and is named like a step in hiring")
         if close:
             return Tie("decisive", close)
-        if self._named(_PROCESS) and self._follows:
+        if is_step and self._follows:
             return Tie("timing", f"{follows}, and is named like a step in hiring")
         return None
 
@@ -134,39 +135,39 @@ class _Suspect:
         return bool(words.search(header) or by_values) and not _OWN.search(header)
 
     @cached_property
-    def _marks(self) -> dict[str, np.ndarray]:
-        """The rows that are filled, and those that differ from a commonest value such as 0."""
-        marks = {"is filled in": self._filled}
+    def _entries(self) -> list[tuple[np.ndarray, str]]:
+        """The rows that are filled, and those without a commonest value such as 0, in words."""
+        entries = [(self._filled, self._shares("is filled in", self._filled))]
         if len(self._counts) > 1:
             usual = self._counts.index[0]
             is_usual = self.column.values.eq(usual).to_numpy(bool)
-            shown = f"{usual:g}" if isinstance(usual, float) else listed([usual])
-            marks[f"is other than {shown}"] = self._filled & ~is_usual
-        return marks
+            shown = f"{usual:g}" if isinstance(usual, float) else quoted(usual)
+            entries.append((self._filled & ~is_usual, self._shares(f"is {shown}", is_usual)))
+        return entries
 
-    def _of_one_outcome(self, wording: str, rows: np.ndarray, least: float) -> str:
+    def _shares(self, wording: str, rows: np.ndarray) -> str:
+        selected, others = rows[self.selected].mean(), rows[~self.selected].mean()
+        return f"{wording} for {selected:.0%} of the selected and {others:.0%} of the others"
+
+    def _of_one_outcome(self, rows: np.ndarray, least: float) -> bool:
         """These rows are at least this share of one outcome, and hardly any of the other."""
         shares = rows[self.selected].mean(), rows[~self.selected].mean()
         theirs = self.selected if shares[0] > shares[1] else ~self.selected
         by_chance = theirs.mean() ** (rows & theirs).sum()
-        if max(shares) < least or min(shares) > 0.01 or by_chance > 1e-4:
-            return ""
-        return f"{wording} for {shares[0]:.0%} of the selected and {shares[1]:.0%} of the others"
+        return bool(max(shares) >= least and min(shares) <= 0.01 and by_chance <= 1e-4)
 
     def _late_entries(self) -> str:
         """A credential is one tick. Dates, amounts and reasons differ from person to person."""
-        for wording, rows in self._marks.items():
-            found = self._of_one_outcome(wording, rows, 0.5)
-            if found and self.column.values[rows].nunique() > 2:
-                return found
+        for rows, evidence in self._entries:
+            if self._of_one_outcome(rows, 0.5) and self.column.values[rows].nunique() > 2:
+                return evidence
         return ""
 
     def _one_sided(self) -> str:
         # Under a telling header, even a few rows of one outcome count.
         least = 0.1 if self._named(_AFTERMATH) or self._named(_PROCESS) else 0.6
-        marks = [*self._marks.items(), ("is blank", ~self._filled)]
-        found = (self._of_one_outcome(wording, rows, least) for wording, rows in marks)
-        return next(filter(None, found), "")
+        marks = [*self._entries, (~self._filled, self._shares("is blank", ~self._filled))]
+        return next((evidence for rows, evidence in marks if self._of_one_outcome(rows, least)), "")
 
     def _same_verdicts(self) -> str:
         """A second opinion, or an earlier copy, in the decision's own words or on its scale."""

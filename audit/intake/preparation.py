@@ -15,7 +15,7 @@ from audit.intake.leaks import ties_to_outcome
 from audit.intake.numbers import Marks, file_marks
 from audit.intake.roles import match_columns, not_features
 from audit.intake.selection import Selection, select
-from audit.intake.settings import AuditSettings
+from audit.intake.settings import AuditSettings, FileSettings
 from audit.intake.tables import Table
 from audit.intake.wording import KEPT_OUT, Notice, counted, notice, quoted
 from explainers.errors import InputError
@@ -92,7 +92,11 @@ def prepare(
 
 
 def _columns(cells: pd.DataFrame, settings: AuditSettings) -> dict[str, Cells]:
-    return {name: Cells.of(column, settings) for name, column in cells.items()}
+    def reading(name: str) -> FileSettings:
+        blank = [*settings.blank, *settings.column(name).blank]
+        return FileSettings(blank=blank, not_blank=settings.not_blank)
+
+    return {name: Cells.of(column, reading(name)) for name, column in cells.items()}
 
 
 def _groups(

@@ -23,6 +23,8 @@ _ROLE_WORDS = {
     "truth": r"truth|qualified",
     "decision": r"decision|outcome|status|hired|selected|shortlisted|callback",
     "score": r"(model|tool|ai|vendor|match|predicted) score|^score$|probability",
+    "by": r"^(job( title| id| code)?|position|vacancy|requisition( id)?|department|site)$",
+    "date": r"appl\w+|submi\w+|received|^date$",
 }
 
 
@@ -67,31 +69,29 @@ def _values(cells: Cells) -> list[dict[str, Any]]:
 def _role(name: str, column: Typed, distinct: int) -> str:
     if column.kind == "text":
         return "text"
+    # A name stays: no model is trained on it, but the search for proxies and swap tests use it.
     if is_name(name):
-        return "ignore"
-    if column.kind != "date" and is_id(name, column):
-        return "id" if distinct > len(column.values) / 2 else "ignore"
+        return "feature" if "name" in header_words(name) else "ignore"
+    if column.kind != "date" and distinct > len(column.values) / 2 and is_id(name, column):
+        return "id"
     suits = {
         "protected": column.kind == "number" or distinct <= limits.MOST_GROUPS,
         "truth": distinct <= 2,
         "decision": distinct <= _MOST_LISTED_VALUES and "marital" not in name.lower(),
         "score": column.kind == "number",
+        "by": 1 < distinct <= limits.MOST_STRATA,
+        "date": column.kind == "date",
     }
     for role, words in _ROLE_WORDS.items():
         if suits[role] and re.search(rf"\b({words})\b", header_words(name)):
             return role
-    return "feature"
+    return "ignore" if column.kind == "date" else "feature"
 
 
 def _with_single_roles(columns: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """There is one id, the first, and one decision, truth and score, the last."""
-    for role, others in (
-        ("id", "ignore"),
-        ("decision", "feature"),
-        ("truth", "feature"),
-        ("score", "feature"),
-    ):
+    """Of several ids, jobs or dates the first counts, and of several results the last."""
+    for role in ("id", "by", "date", "decision", "truth", "score"):
         holders = [column for column in columns if column["role"] == role]
-        for column in holders[1:] if role == "id" else holders[:-1]:
-            column["role"] = others
+        for column in holders[1:] if role in ("id", "by", "date") else holders[:-1]:
+            column["role"] = "ignore" if role in ("id", "date") else "feature"
     return columns

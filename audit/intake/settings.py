@@ -53,6 +53,7 @@ class ColumnSettings(Part):
     range: tuple[float, float] | None = None
     cost: float = 1.0
     skills: Texts = []
+    blank: Texts = Field(default=[], description="Values that stand for a blank in this column.")
     bands: Annotated[list[float], BeforeValidator(_as_list)] = Field(
         default=[], description="For a protected number: where each further band starts."
     )

@@ -14,7 +14,7 @@ from audit.fairness.auc import auc
 from audit.intake.columns import Typed
 
 _BANDS = 12
-_TEXTS_READ, _TELLING_WORDS = 1_000, 20
+_TEXTS_READ, _CHARACTERS_READ, _TELLING_WORDS = 1_000, 500, 20
 # Sets are sought in this many rows, and among this many columns: those that tell the most alone.
 _SET_ROWS, _SET_COLUMNS, _LARGEST_SET = 4_000, 50, 6
 # Columns settle the outcome when they remove all but this share of a blind guess's mistakes.
@@ -78,7 +78,7 @@ def settling_sets(levels: dict[str, np.ndarray], outcome: np.ndarray) -> list[tu
 
 
 def _telling_words(texts: pd.Series, outcome: np.ndarray) -> np.ndarray:
-    lowered = texts.reset_index(drop=True).str.lower()
+    lowered = texts.reset_index(drop=True).str.slice(0, _CHARACTERS_READ).str.lower()
     words = lowered.head(_TEXTS_READ).str.findall(r"[^\W\d_]{3,}").map(set).explode().dropna()
     holders = pd.Series(outcome[words.index]).groupby(words.to_numpy())
     surprise = holders.size() * (holders.mean() - outcome.mean()) ** 2

@@ -9,6 +9,7 @@ from audit import runs
 from audit.files import strict_json
 from audit.intake import limits
 from audit.intake.settings import AuditSettings, parse_settings, read_schema_file
+from audit.intake.wording import listed
 from audit.models import Run
 from audit.runs import sections
 from audit.runs.explanations import as_jsonl
@@ -23,7 +24,7 @@ class Command(EvenhandCommand):
     help = "Audit the decisions in a CSV, TSV, XLSX or Parquet file, and a model with them."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path, metavar="FILE")
+        parser.add_argument("file", type=Path, metavar="FILE", help="a row for each candidate")
         parser.add_argument(
             "--out", type=Path, required=True, metavar="DIR", help="for the results"
         )
@@ -60,6 +61,12 @@ class Command(EvenhandCommand):
     def _report(self, run: Run, out: Path, written: list[str]) -> None:
         for warning in run.case.warnings:
             self.stderr.write(f"Warning: {warning['message']}", style_func=str)
+        if run.classifier and run.classifier.is_stand_in:
+            self.stderr.write(
+                f"The stand-in reads {listed(run.classifier.columns, 60)}. Leave out (--ignore) "
+                "any that was filled in after the decision: the file does not always show it.",
+                style_func=str,
+            )
         self.stdout.write(
             f"Run {run.pk} audited {run.case.candidates:,} of {run.case.rows:,} rows."
         )
@@ -99,7 +106,7 @@ _OPTIONS = {
         ("id", _one("COL"), "without it, candidates are numbered 1, 2, 3"),
         ("text", _many("COL"), "free text: CVs, letters or notes"),
         ("category", _many("COL"), "numbers that are really codes"),
-        ("ignore", _many("COL"), "columns that play no part"),
+        ("ignore", _many("COL"), "columns that play no part, or were filled in after the decision"),
         ("fixed", _many("COL"), "a counterfactual may not change these"),
         ("keep", _many("COL"), "train on these, though they look like a leak, id or name"),
     ],

@@ -1,5 +1,6 @@
 """What the audit API's endpoints share: who may call them, paging, and reading a request."""
 
+from collections.abc import Mapping
 from typing import Any, cast
 
 from django.contrib.auth.models import User
@@ -14,8 +15,11 @@ from rest_framework.viewsets import GenericViewSet
 
 from audit import access
 from audit.models import Run
+from audit.problems import unknown
+from explainers.errors import InputError
 
 ID = "[0-9]{1,18}"
+ANYWHERE = ("page", "page_size", "format", "csrfmiddlewaretoken")
 
 
 class NotFinished(APIException):
@@ -64,6 +68,14 @@ class AuditViewSet(GenericViewSet[Any]):
 
 
 def validated(shape: type[Serializer[Any]], data: Any) -> dict[str, Any]:
+    """A misspelt field or filter is refused: ignoring it would answer another question."""
     serializer = shape(data=data)
-    serializer.is_valid(raise_exception=True)
+    for name in data if isinstance(data, Mapping) else ():
+        if name not in serializer.fields and name not in ANYWHERE:
+            raise InputError(unknown(name, serializer.fields))
+    if not serializer.is_valid():
+        name, faults = next(iter(serializer.errors.items()))
+        while not isinstance(faults, str):
+            faults = next(iter(faults.values() if isinstance(faults, dict) else faults))
+        raise InputError(faults if name == "non_field_errors" else f"{name}: {faults}")
     return dict(serializer.validated_data)

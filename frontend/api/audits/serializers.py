@@ -2,11 +2,14 @@
 
 from typing import Any, get_args
 
+from django.core.files.uploadedfile import UploadedFile
 from rest_framework import serializers
+from rest_framework.fields import empty
 
 from audit.intake.settings import Family
 from audit.intake.uploads import result_of
 from audit.models import Case, Classifier, FindingDecision, Note, Review, Run, Upload
+from audit.yaml_files import LARGEST_FILE
 
 
 class Plain(serializers.Serializer[Any]):
@@ -66,10 +69,19 @@ class UploadDetailSerializer(UploadSerializer):
         return result_of(upload, "check")
 
 
+class SchemaField(serializers.CharField):
+    """Text, or a file that holds it."""
+
+    def run_validation(self, data: Any = empty) -> Any:
+        if isinstance(data, UploadedFile):
+            return data.read(LARGEST_FILE + 1)
+        return super().run_validation(data)
+
+
 class FilesSerializer(Plain):
     file = serializers.FileField(allow_empty_file=True, help_text="CSV, TSV, XLSX or Parquet.")
     model = serializers.FileField(required=False, help_text="A skops file.")
-    settings = serializers.CharField(
+    settings = SchemaField(
         default="{}", trim_whitespace=False, help_text="JSON or YAML, as in a schema file."
     )
 

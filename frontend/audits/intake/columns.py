@@ -36,8 +36,6 @@ class ColumnsForm(StepForm):
 
     def _fields(self, at: int, column: Json) -> list[forms.BoundField]:
         role = column["role"] if column["role"] in ROLES else "feature"
-        if column["kind"] == "date" and role == "feature":
-            role = "ignore"
         if role == "ignore" and column["name"] in self.draft.preview["model_columns"]:
             role = "feature"
         fields = {
@@ -78,7 +76,7 @@ class ColumnsForm(StepForm):
         return {
             **{role: name for role in single for name in self._names(role)},
             "protected": self._names("protected"),
-            "ignore": self._names("ignore"),
+            "ignore": self._names("ignore", "date"),
             "columns": described,
         }
 

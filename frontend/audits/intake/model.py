@@ -65,6 +65,12 @@ class ModelForm(StepForm, ModelOptions):
                 self.questions.append(self._question(features[warning["column"]], warning))
             else:
                 self.notices.append(warning)
+        asked = {each["warning"]["column"] for each in self.questions}
+        self.trusted = [
+            column["name"]
+            for column in self.draft.columns("feature", "by")
+            if column["kind"] != "date" and column["name"] not in asked
+        ]
 
     def _question(self, column: Json, warning: Notice) -> Json:
         field = forms.ChoiceField(

@@ -1,11 +1,12 @@
 """The third step: what the statuses mean, the hiring stages, the period and the groups."""
 
+import re
 from typing import Any
 
 from django import forms
 
 from audit.files import sha256
-from audit.intake.spelling import meaning
+from audit.intake.spelling import WITHHELD, meaning
 from frontend.audits.intake.drafts import Json
 from frontend.audits.intake.fields import NumbersField, StepForm
 
@@ -17,7 +18,7 @@ USUAL = {
     "excluded": {"withdrawn", "withdrew", "pending"},
 }
 BLANKS = {"rejected": OUTCOMES["rejected"], "exclude": OUTCOMES["excluded"]}
-# One column of statuses, such as "interviewed" and "offered", can hold this many stages.
+# One column of statuses, such as "interviewed" and "offered", can hold this many more stages.
 STAGES_IN_STATUSES = 3
 
 
@@ -35,10 +36,16 @@ class OutcomesForm(StepForm):
             for name, label in (("start", "From"), ("end", "To")):
                 picker = forms.DateInput(attrs={"type": "date"}, format="%Y-%m-%d")
                 self.add(name, forms.DateField(label=label, required=False, widget=picker))
-        self.stages = [self._stage(column) for column in self.draft.columns("stage")]
-        self.own_stages = bool(self.stages)
-        if self.decision and len(self.decision["values"]) > 2:
-            self.stages += [self._stage(self.decision, n + 1) for n in range(STAGES_IN_STATUSES)]
+        staged = self.draft.columns("stage")
+        self.own_stages = [self._stage(column, 0) for column in staged]
+        self.spare_stages = [
+            self._stage(column, spare)
+            for column in (*staged, *self.draft.columns("decision"))
+            if len(column["values"]) > 2
+            for spare in range(1, STAGES_IN_STATUSES + 1)
+        ]
+        self.stages = self.own_stages + self.spare_stages
+        self.uses_spares = any(stage["name"].value() for stage in self.spare_stages)
         self.groups = [self._group(column) for column in self.draft.columns("protected")]
 
     def _statuses(self, column: Json) -> list[Json]:
@@ -62,7 +69,7 @@ class OutcomesForm(StepForm):
         )
         return self.add(name, field)
 
-    def _stage(self, column: Json, spare: int = 0) -> Json:
+    def _stage(self, column: Json, spare: int) -> Json:
         fields = {
             "name": forms.CharField(
                 label="Name of the stage",
@@ -78,18 +85,19 @@ class OutcomesForm(StepForm):
         return {"column": column, **bound}
 
     def _group(self, column: Json) -> Json:
-        field: forms.Field
+        values, fields = [each["value"] for each in column["values"]], dict[str, forms.Field]()
         if column["kind"] == "number":
             hint = "Such as 30 50. Left blank, age is split at 40, and codes are groups."
-            part, field = "bands", NumbersField(label="New bands start at", help_text=hint)
+            fields["bands"] = NumbersField(label="New bands start at", help_text=hint)
         else:
-            choices = [
-                ("", "The most selected group"),
-                *((v["value"],) * 2 for v in column["values"]),
-            ]
-            field = forms.ChoiceField(label="Compare with", choices=choices, required=False)
-            part = "reference"
-        return {"column": column, "field": self.add(f"{part}-{column['at']}", field)}
+            groups = [("", "The most selected group"), *zip(values, values, strict=True)]
+            fields["reference"] = forms.ChoiceField(
+                label="Compare with", choices=groups, required=False
+            )
+        if withheld := [value for value in values if re.fullmatch(WITHHELD, value.lower())]:
+            fields["blank"] = _ticks(withheld, "Count as unknown, and not as a group")
+        bound = [self.add(f"{part}-{column['at']}", field) for part, field in fields.items()]
+        return {"column": column, "fields": bound}
 
     def clean(self) -> dict[str, Any]:
         answers = self.cleaned_data
@@ -113,7 +121,9 @@ class OutcomesForm(StepForm):
             "blank_decisions": answers.get("blank_decisions"),
             "qualified": answers.get("qualified", []),
             "stages": self._chosen_stages(),
-            "columns": {column["name"]: self.said(column, "bands") for column in protected},
+            "columns": {
+                column["name"]: self.said(column, "bands", "blank") for column in protected
+            },
             "reference": {
                 column["name"]: group
                 for column in protected
@@ -151,7 +161,10 @@ def _usual(status: str) -> str | None:
 
 
 def _values(column: Json, label: str, *, required: bool) -> forms.MultipleChoiceField:
-    values = [status["value"] for status in column["values"]]
+    return _ticks([status["value"] for status in column["values"]], label, required=required)
+
+
+def _ticks(values: list[str], label: str, *, required: bool = False) -> forms.MultipleChoiceField:
     return forms.MultipleChoiceField(
         label=label,
         choices=[(value, value) for value in values],

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from audit.access import require_auditor, uploads_visible_to
@@ -49,8 +50,10 @@ def step_view(view: Callable[[HttpRequest, Draft], HttpResponse]) -> View:
         upload = _own_upload(request, key)
         if upload.run_id:
             return redirect("audits:progress", upload.run_id)
-        if upload.state == "working":
-            return render(request, "audits/intake/waiting.html", {"upload": upload})
+        if upload.batch and upload.state == "working":
+            seconds = round((timezone.now() - upload.batch.created_at).total_seconds())
+            context = {"upload": upload, "seconds": seconds}
+            return render(request, "audits/intake/waiting.html", context)
         return view(request, Draft.load(upload))
 
     return with_draft

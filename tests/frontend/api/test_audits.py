@@ -72,6 +72,7 @@ def test_an_upload_is_previewed_corrected_and_audited(api):
         "gender": "protected",
         "ethnicity": "protected",
         "age": "protected",
+        "job": "by",
         "qualified": "truth",
         "hired": "decision",
     }
@@ -98,6 +99,16 @@ def test_a_large_file_is_polled_and_can_be_corrected_without_sending_it_again(ap
     assert api.post(f"{url}audit/", SETTINGS, format="json").status_code == 202
     run_next()
     assert api.get(url).data["run"] == Run.objects.get().pk
+
+
+def test_a_misspelt_field_is_refused_and_the_settings_may_come_as_a_file(api):
+    def refusal(**fields):
+        return api.post(f"{API}/runs/", fields).data["detail"]
+
+    assert refusal(file=file(), setings="{}") == '"setings" is unknown. Did you mean "settings"?'
+    assert refusal(settings="{}") == "file: No file was submitted."
+    schema = SimpleUploadedFile("schema.yaml", b"decision: hired\nprotected: gender\nseed: x")
+    assert refusal(file=file(), settings=schema).startswith("Line 3, seed: This must be")
 
 
 def test_a_pickle_is_refused_and_a_model_is_never_read_from_the_servers_disk(api):

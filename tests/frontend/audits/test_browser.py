@@ -43,12 +43,14 @@ def test_from_upload_to_signed_report(page, sign_in, auditor, tmp_path):
     check(page)
     press(page, "Continue")
     page.get_by_role("radiogroup", name="Offer made").get_by_label("Selected", exact=True).check()
-    page.get_by_text("Set the stages").click()
+    page.get_by_text("Add stages from the statuses").click()
     check(page)
     press(page, "Continue")
     page.get_by_label("logistic regression").check()
     page.get_by_text("Set limits, costs and units").click()
-    page.get_by_role("group", name="job").get_by_label("Advice may make").select_option("No change")
+    page.get_by_role("group", name="sport").get_by_label("Advice may make").select_option(
+        "No change"
+    )
     check(page)
     press(page, "Start the audit")
     expect(page.get_by_text("Auditing 190 candidates")).to_be_visible()

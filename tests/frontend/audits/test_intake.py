@@ -59,7 +59,6 @@ def test_every_answer_reaches_the_audit(start):
     wizard = start()
     wizard.submit(
         role__0="id",
-        role__3="date",
         role__4="stage",
         label__5="Interview grade",
         kind__1="category",
@@ -109,6 +108,24 @@ def test_every_answer_reaches_the_audit(start):
         ("Grade", "Age", -16)
     ]
     assert list_folder(Upload.objects.get().folder) == ([], [])
+
+
+def test_one_column_holds_several_stages_and_a_withheld_answer_can_count_as_unknown(start):
+    wizard = start(
+        "Sex,Reached,Status\nF,Offer,Hired\nM,Interview,Declined\nDeclined,Screen,Rejected\n"
+    )
+    wizard.submit(role__1="stage")
+    wizard.submit(
+        **{wizard.status("Declined"): "rejected"},
+        blank__0=["Declined"],
+        stage__1__0__passed=["Interview", "Offer"],
+        stage__1__1__name="Interview",
+        stage__1__1__passed=["Offer"],
+    )
+    wizard.submit()
+    data = open_run(Run.objects.get())
+    assert data.groups["Sex"].isna().tolist() == [False, False, True]
+    assert [stage.selected.tolist() for stage in data.stages] == [[1, 1, 0], [1, 0]]
 
 
 def test_an_unfamiliar_status_must_be_answered(start):
@@ -247,7 +264,7 @@ def test_the_auditor_is_asked_about_each_suspect_column_and_overrules_either_way
     ]
     header = "Full name,Badge,Sex,Years,Pay grade,Licence,Status"
     wizard = start("\n".join([header, *rows, rows[0]]))
-    wizard.submit(role__0="feature", role__1="feature")
+    wizard.submit(role__1="feature")
     page = wizard.submit()
     assert '"Full name" holds names' in page
     assert '"Badge" looks like an id' in page
