@@ -20,13 +20,15 @@ from evenhand import wsgi
 from studies import handover
 
 LOADED_AT_START = (
-    "audit.classifiers.files",
+    "audit.classifiers.storing",
     "audit.runs.candidates",
     "audit.runs.fairness.swaps",
     "audit.runs.submission",
-    "explainers.backends.own",
-    "explainers.explainer",
     "frontend.results.report",
+    # For sending the first job.
+    "celery.app.amqp",
+    "kombu.transport.sqlalchemy",
+    "sqlalchemy.dialects.sqlite",
 )
 SERVED_AT_ONCE = ("/s/", "/static/")
 
@@ -39,7 +41,20 @@ def _load() -> None:
     templates = Path(apps.get_app_config("frontend").path, "templates")
     for file in templates.glob("audits/**/*.html"):
         get_template(file.relative_to(templates).as_posix())
+    _explain_a_toy()
     gc.freeze()
+
+
+def _explain_a_toy() -> None:
+    """The libraries import and cache much more on their first use."""
+    import pandas as pd
+
+    from audit.classifiers import files, new_pipeline
+    from explainers import Explainer, Schema
+
+    rows = pd.DataFrame({"grade": [1, 2, 3, 4], "site": ["north", "south"] * 2})
+    model = new_pipeline(Schema.infer(rows), "logistic").fit(rows, rows["grade"] > 2)
+    Explainer(files.load_model(files.dump_model(model)), rows).explain(rows, range(len(rows)))
 
 
 _loading = Thread(target=_load, daemon=True)
