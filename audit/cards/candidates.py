@@ -50,7 +50,8 @@ def edited_card(data: RunData, position: int, edits: Mapping[str, Any]) -> Card:
     """The card that the candidate would have had with these values."""
     row = data.rows([position]).assign(**edits)
     (record,) = data.explain(row, [position], counterfactuals=MOST_COUNTERFACTUALS)
-    return _card(data, layout_of(data, data.schema), row.to_dict("records")[0], record)
+    layout, typical = layout_of(data, data.schema), _typical_rows(data, [record])
+    return _card(data, layout, row.to_dict("records")[0], record, typical) | {"quality": None}
 
 
 def layout_of(data: RunData, schema: Schema) -> Layout:
@@ -79,20 +80,30 @@ def advising_on(data: RunData, shown: Schema) -> Explainer:
 
 def _cards(data: RunData, schema: Schema, records: Sequence[Row]) -> list[Card]:
     layout, positions = layout_of(data, schema), [record["position"] for record in records]
+    typical = _typical_rows(data, records)
     parts = zip(rows_at(data, positions), records, own_quality(data, positions), strict=True)
-    return [_card(data, layout, row, record) | {"quality": own} for row, record, own in parts]
-
-
-def _card(data: RunData, layout: Layout, row: Row, record: Row) -> Card:
-    # The nearest with the candidate's own decision, then the nearest with the other.
-    nearest = {one["selected"]: one for one in reversed(record["prototypes"])}
-    shown = [
-        nearest[side] for side in (record["selected"], not record["selected"]) if side in nearest
+    return [
+        _card(data, layout, row, record, typical) | {"quality": own} for row, record, own in parts
     ]
-    rows = rows_at(data, [prototype["position"] for prototype in shown])
-    card = layout.card(row, record, [one | {"row": r} for one, r in zip(shown, rows, strict=True)])
+
+
+def _card(data: RunData, layout: Layout, row: Row, record: Row, typical: Mapping[int, Row]) -> Card:
+    prototypes = [one | {"row": typical[one["position"]]} for one in _shown_prototypes(record)]
+    card = layout.card(row, record, prototypes)
     card["confidence"]["truth"] = data.settings.truth is not None
-    return card | {"position": record["position"], "quality": None}
+    return card | {"position": record["position"]}
+
+
+def _shown_prototypes(record: Row) -> list[Any]:
+    """The nearest with the candidate's own decision, then the nearest with the other."""
+    nearest = {one["selected"]: one for one in reversed(record["prototypes"])}
+    sides = (record["selected"], not record["selected"])
+    return [nearest[side] for side in sides if side in nearest]
+
+
+def _typical_rows(data: RunData, records: Sequence[Row]) -> dict[int, Row]:
+    positions = list({one["position"] for record in records for one in _shown_prototypes(record)})
+    return dict(zip(positions, rows_at(data, positions), strict=True))
 
 
 def _with_more_advice(data: RunData, shown: Schema, records: list[Any]) -> list[Any]:

@@ -125,7 +125,8 @@ def _recipes(run: Run, protected: Sequence[str]) -> list[Recipe]:
     if columns:
         recipes.append(Recipe(f"Without {names.noun(columns[0])}", without=columns[:1]))
     if words or len(columns) > 1:
-        recipes.append(Recipe("Without any proxy", without=columns, without_words=words))
+        of = " or ".join(map(names.noun, protected))
+        recipes.append(Recipe(f"Without any proxy for {of}", without=columns, without_words=words))
     if run.settings.get("truth"):
         recipes.append(Recipe("Trained on who was qualified", learns_truth=True))
     return recipes + MITIGATIONS

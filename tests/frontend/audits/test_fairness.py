@@ -132,7 +132,7 @@ def test_alternatives_are_trained_on_request_and_can_be_audited(client, auditor)
     found = {point["name"]: point for point in search["alternatives"]}
     assert [point["problem"] for point in found.values()] == [None] * 9
     before = search["audited"]["lowest"]["impact_ratio"]
-    for name in ("Without any proxy", "CorrelationRemover, full", "ThresholdOptimizer"):
+    for name in ("Without any proxy for gender", "CorrelationRemover, full", "ThresholdOptimizer"):
         assert found[name]["lowest"]["impact_ratio"] > before + 0.1
     assert "Accuracy against disparity: Gender" in client.get(address(run, "alternatives")).text
 
