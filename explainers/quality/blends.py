@@ -1,55 +1,60 @@
 """The model's output for candidates who have some of their columns from someone else."""
 
+from functools import reduce
+from itertools import compress
+
 import numpy as np
 
 from explainers.arrays import Array, blocks
-from explainers.scoring.scorers import Parts, Scorer
+from explainers.scoring.scorers import Scorer
 
 CELLS = 500_000
 
 
-def blend(scorer: Scorer, rows: Array, removed: Array, donors: Array, picks: Array) -> Array:
-    """The output for each row, set of `removed` columns, and donor that fills them in.
+class Blender:
+    """Some rows and their donors, encoded once for all the blends of them."""
 
-    `removed` is (sets, columns) or (rows, sets, columns). `picks` is (rows, some donors).
-    """
-    parts, levels = scorer.tabulate(np.concatenate([donors, rows]))
-    theirs, own = np.split(levels, [len(donors)])
-    if scorer.join and removed.ndim == 2:
-        return _by_halves(scorer, scorer.join, parts, own, removed, theirs, picks)
-    removed = np.broadcast_to(removed, (len(rows), *removed.shape[-2:]))
-    outputs = np.empty((*removed.shape[:2], picks.shape[1]))
-    for block in blocks(len(rows), CELLS // (outputs[0].size * len(parts))):
-        mixed = np.where(
-            removed[block, :, None], theirs[picks[block]][:, None], own[block, None, None]
-        )
-        scored = scorer.evaluate(parts, mixed.reshape(-1, len(parts)))
-        outputs[block] = scored.reshape(mixed.shape[:-1])
-    return outputs
+    def __init__(self, scorer: Scorer, rows: Array, donors: Array) -> None:
+        self.scorer = scorer
+        self.parts, levels = scorer.tabulate(np.concatenate([donors, rows]))
+        self.theirs, self.own = np.split(levels, [len(donors)])
 
+    def unmixed(self) -> Array:
+        return self.scorer.evaluate(self.parts, self.own)
 
-def _by_halves(
-    scorer: Scorer,
-    join: np.ufunc,
-    parts: Parts,
-    own: Array,
-    removed: Array,
-    theirs: Array,
-    picks: Array,
-) -> Array:
-    """Join a row's kept columns once, and a donor's removed ones. A blend then has two parts."""
+    def blend(self, removed: Array, picks: Array, own: Array | None = None) -> Array:
+        """The output for each row, set of `removed` columns, and donor that fills them in.
 
-    def by_column(levels: Array) -> Array:
-        return np.stack([part[column] for part, column in zip(parts, levels.T, strict=True)])
+        `removed` is (sets, columns) or (rows, sets, columns). `picks` is (rows, some donors).
+        `own` holds the levels to use in place of the rows'.
+        """
+        own, width = self.own if own is None else own, len(self.parts)
+        if self.scorer.join and removed.ndim == 2:
+            return self._by_halves(self.scorer.join, removed, picks, own)
+        removed = np.broadcast_to(removed, (len(own), *removed.shape[-2:]))
+        outputs = np.empty((*removed.shape[:2], picks.shape[1]))
+        for block in blocks(len(own), CELLS // (outputs[0].size * width)):
+            theirs = self.theirs[picks[block]][:, None]
+            mixed = np.where(removed[block, :, None], theirs, own[block, None, None])
+            scored = self.scorer.evaluate(self.parts, mixed.reshape(-1, width))
+            outputs[block] = scored.reshape(mixed.shape[:-1])
+        return outputs
 
-    outputs = np.empty((len(removed), *picks.shape))
-    offered = by_column(theirs)
-    fillings = [join.reduce(offered[gone], dtype=offered.dtype) for gone in removed]
-    for block in blocks(len(own), CELLS // offered[:, 0].size):
-        held, donors = by_column(own[block]), picks[block]
-        pairs = np.array([np.arange(len(donors)).repeat(donors.shape[1]), donors.ravel()]).T
-        for place, gone in enumerate(removed):
-            kept = join.reduce(held[~gone], dtype=held.dtype)
-            scored = scorer.evaluate([kept, fillings[place]], pairs)
-            outputs[place, block] = scored.reshape(donors.shape)
-    return outputs.swapaxes(0, 1)
+    def _by_halves(self, join: np.ufunc, removed: Array, picks: Array, own: Array) -> Array:
+        """Join a row's kept columns once, and a donor's removed ones, so a blend has two parts."""
+        outputs = np.empty((len(removed), *picks.shape))
+        fillings = self._joined(join, self.theirs, removed)
+        for block in blocks(len(own), CELLS // (len(removed) * fillings[0][0].size)):
+            donors = picks[block]
+            pairs = np.array([np.arange(len(donors)).repeat(donors.shape[1]), donors.ravel()]).T
+            halves = zip(self._joined(join, own[block], ~removed), fillings, strict=True)
+            for place, both in enumerate(halves):
+                scored = self.scorer.evaluate(list(both), pairs)
+                outputs[place, block] = scored.reshape(donors.shape)
+        return outputs.swapaxes(0, 1)
+
+    def _joined(self, join: np.ufunc, levels: Array, sets: Array) -> list[Array]:
+        """For each set of columns, one part for each row of `levels`."""
+        held = [part.take(at, axis=0) for part, at in zip(self.parts, levels.T, strict=True)]
+        nothing = np.full_like(held[0], join.identity)
+        return [reduce(join, compress(held, columns), nothing) for columns in sets]

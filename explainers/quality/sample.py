@@ -7,7 +7,7 @@ import numpy as np
 
 from explainers.arrays import Array
 from explainers.quality.bench import Bench
-from explainers.quality.blends import blend
+from explainers.quality.blends import Blender
 from explainers.quality.methods import NOBODY
 from explainers.quality.values import Values
 
@@ -28,8 +28,12 @@ class Sample:
         return self.bench.random(purpose, int(self.positions[0]))
 
     @cached_property
+    def _blender(self) -> Blender:
+        return Blender(self.bench.scorer, self.rows, self.bench.explainer.background)
+
+    @cached_property
     def outputs(self) -> Array:
-        return self.bench.scorer.output(self.rows)
+        return self._blender.unmixed()
 
     @cached_property
     def values(self) -> Values:
@@ -87,8 +91,7 @@ class Sample:
 
     def without(self, removed: Array) -> Array:
         """The outputs with sets of columns removed: each taken from a few background rows."""
-        bench = self.bench
-        return blend(bench.scorer, self.rows, removed, bench.explainer.background, self._donors)
+        return self._blender.blend(removed, self._donors)
 
     @cached_property
     def without_subsets(self) -> Array:
@@ -109,9 +112,9 @@ class Sample:
         Each row meets only a few donors. How those differ from the whole background is learned on
         other rows and taken out, which leaves no error at all for an additive model.
         """
-        bench, background = self.bench, self.bench.explainer.background
+        background = self._blender.theirs
         others = background[:STEADYING_ROWS]
         everyone = np.tile(np.arange(len(background)), (len(others), 1))
-        usual = blend(bench.scorer, others, removed, background, everyone).mean(axis=0)
-        luck = usual[:, self._donors].mean(axis=2).T - usual.mean(axis=1)
+        usual = self._blender.blend(removed, everyone, others).mean(axis=0)
+        luck = usual.T[self._donors.T].mean(axis=0) - usual.mean(axis=1)
         return self.outputs[:, None] - (outputs.mean(axis=2) - luck)

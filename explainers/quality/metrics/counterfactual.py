@@ -4,45 +4,53 @@ import numpy as np
 
 from explainers.arrays import Array
 from explainers.quality import variants
+from explainers.quality.blends import Blender
 from explainers.quality.declarations import SIZE, NotApplicable, metric
 from explainers.quality.estimates import ratio
 from explainers.quality.kinds.counterfactual import Counterfactuals
 from explainers.quality.kinds.shown import shared
 from explainers.quality.sample import Sample
+from explainers.schema import Column
 
 PERTURBATIONS = 10
 DRIFT = 0.05
+UNMOVED = -1
 NEAREST_ROWS = 5
 
 
-def _perturbed(sample: Sample) -> Array:
-    """Slightly different versions of each candidate, made only of values that really occur."""
-    bench, random = sample.bench, sample.random("perturbations")
-    shape = len(sample), PERTURBATIONS
-    versions = sample.rows[:, None].repeat(PERTURBATIONS, axis=1)
-    for j, column in enumerate(bench.columns):
-        seen, own = bench.explainer.background[:, j], versions[:, :, j]
-        seen = np.sort(seen[~np.isnan(seen)])
-        if column.protected or not len(seen):
-            continue
-        if column.kind == "number":
-            low, high = (np.searchsorted(seen, own[:, :1], side) for side in ("left", "right"))
-            places = random.uniform(low, high, shape) + random.normal(0, DRIFT * len(seen), shape)
-            moved = seen[places.clip(0, len(seen) - 1).astype(int)]
-            versions[:, :, j] = np.where(np.isnan(own), own, moved)
-        else:
-            swapped = random.random(shape) < DRIFT
-            versions[swapped, j] = random.choice(seen, swapped.sum())
-    return versions
+def _drift(column: Column, own: Array, seen: Array, random: np.random.Generator) -> Array:
+    """For each version of each candidate, the place in `seen` of a slightly different value.
+
+    It is `UNMOVED` where they keep their own.
+    """
+    shape = len(own), PERTURBATIONS
+    order = seen.argsort()[: np.count_nonzero(~np.isnan(seen))]
+    places = np.full(shape, UNMOVED)
+    if column.protected or not len(order):
+        return places
+    if column.kind != "number":
+        swapped = random.random(shape) < DRIFT
+        places[swapped] = random.choice(order, swapped.sum())
+        return places
+    low, high = (np.searchsorted(seen[order], own[:, None], side) for side in ("left", "right"))
+    ranks = low + (high - low) * random.random(shape) + random.normal(0, DRIFT * len(order), shape)
+    return np.where(np.isnan(own[:, None]), UNMOVED, order.take(ranks.astype(int), mode="clip"))
 
 
 @metric("Fidelity", "Correctness", "counterfactual")
 def fidelity(sample: Sample, shown: Counterfactuals) -> Array:
     """How often the edits still reverse the decision when the untouched columns are slightly
     different: numbers drift by about five percentiles, and one other value in twenty is swapped."""
-    edits, changed = shown.edits(sample.positions), shown.at(sample.positions)
-    versions = np.where(edits[:, None], changed[:, None], _perturbed(sample))
-    reversed_ = sample.bench.decide(versions) != sample.selected[:, None]
+    bench, edits, random = sample.bench, shown.edits(sample.positions), sample.random("drift")
+    background = bench.explainer.background
+    blender = Blender(bench.scorer, shown.at(sample.positions), background)
+    versions = np.empty((bench.width, len(sample), PERTURBATIONS), dtype=np.intp)
+    for j, column in enumerate(bench.columns):
+        places = _drift(column, sample.rows[:, j], background[:, j], random)
+        kept = (places == UNMOVED) | edits[:, j, None]
+        versions[j] = np.where(kept, blender.own[:, j, None], blender.theirs[:, j][places])
+    outputs = bench.scorer.evaluate(blender.parts, versions.reshape(bench.width, -1).T)
+    reversed_ = (outputs.reshape(len(sample), -1) >= bench.cut) != sample.selected[:, None]
     return shown.where_found(sample, reversed_.mean(axis=1))
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from explainers.arrays import Array
-from explainers.quality.blends import blend
+from explainers.quality.blends import Blender
 from explainers.quality.declarations import SIZE, NotApplicable, metric
 from explainers.quality.estimates import ratio, row_means
 from explainers.quality.kinds import Prototypes
@@ -23,7 +23,8 @@ def fidelity(sample: Sample, shown: Prototypes) -> Array:
     person is: swapping in random sets of its columns moves the output less. Chance is one half."""
     bench = sample.bench
     profiles, picks = np.unique(shown.nearest(sample.positions), return_inverse=True)
-    swapped = blend(bench.scorer, sample.rows, bench.subsets, bench.codes[profiles], picks[:, None])
+    blender = Blender(bench.scorer, sample.rows, bench.codes[profiles])
+    swapped = blender.blend(bench.subsets, picks[:, None])
     own, others = (
         np.abs(outputs - sample.outputs[:, None, None]).mean(axis=1)
         for outputs in (swapped, sample.without_subsets)

@@ -12,7 +12,7 @@ from scipy.stats import rankdata
 from explainers.arrays import Array
 from explainers.quality import variants
 from explainers.quality.bench import Bench
-from explainers.quality.blends import blend
+from explainers.quality.blends import Blender
 from explainers.quality.declarations import METRICS, SIGNED, SIZE, NotApplicable, metric
 from explainers.quality.estimates import correlation, estimate, figures, ratio, row_means
 from explainers.quality.kinds import Shown
@@ -148,7 +148,11 @@ def _enumerated(bench: Bench, positions: Array) -> Array:
     width, background = bench.width, bench.explainer.background
     kept = np.array(list(product([False, True], repeat=width)))
     everyone = np.tile(np.arange(len(background)), (len(positions), 1))
-    worth = blend(bench.scorer, bench.codes[positions], ~kept, background, everyone).mean(axis=2)
+    worth = (
+        Blender(bench.scorer, bench.codes[positions], background)
+        .blend(~kept, everyone)
+        .mean(axis=2)
+    )
     weights = np.array([1 / (width * comb(width - 1, others)) for others in range(width)])
     return worth @ (weights[kept.sum(axis=1, keepdims=True) - kept] * signs(kept))
 

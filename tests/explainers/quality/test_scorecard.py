@@ -24,7 +24,7 @@ from sklearn.preprocessing import OneHotEncoder
 from explainers import Explainer, Schema
 from explainers.errors import InputError
 from explainers.quality import Bench, Scorecard, Similarity, reference, variants
-from explainers.quality.blends import blend
+from explainers.quality.blends import Blender
 from explainers.quality.metrics import METRICS
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -123,7 +123,9 @@ def test_a_blend_is_the_models_output_for_the_mixed_row(estimator):
     removed = np.array(list(product([False, True], repeat=3)))
     mixed = np.where(removed[:, None], donors[picks][:, None], rows[:, None, None])
     for sets in (removed, np.stack([removed] * 4)):
-        found = explainer.scorer.to_score(blend(explainer.scorer, rows, sets, donors, picks))
+        found = explainer.scorer.to_score(
+            Blender(explainer.scorer, rows, donors).blend(sets, picks)
+        )
         assert found.ravel() == pytest.approx(explainer.score(mixed.reshape(-1, 3)))
 
 
