@@ -55,7 +55,7 @@ def reversal_warning(
     lead = standard_errors_above_chance(area, selected, rejected)
     # Even a model that can barely rank has learnt how common its class is.
     mirrored = abs(1 - 2 * rate) >= 0.2 and abs(mean - (1 - rate)) < abs(mean - rate) / 4
-    if mirrored and lead < 1:
+    if mirrored and lead < _CLEARLY:
         sign = f"its mean probability is {mean:.0%}, where {rate:.0%} were selected"
     elif area < 0.5:
         sign = f"it scores the selected lower than the rejected (AUC {area:.2f})"

@@ -87,7 +87,7 @@ def read_sheets(content: bytes, only: str) -> dict[str, pd.DataFrame]:
     if isinstance(sheets, str):
         raise _unreadable_workbook(sheets)
     if only and only not in sheets:
-        raise InputError(f'There is no sheet "{only}". The sheets are {listed(sheets)}.')
+        raise InputError(f'There is no sheet "{only}". Choose from {listed(sheets)} (--sheet).')
     return {name: _grid(rows) for name, rows in sheets.items() if rows is not None}
 
 

@@ -184,12 +184,15 @@ class _Suspect:
 
     def _copy(self) -> str:
         """A copy is all but exact, or slips both ways. A requirement errs on one side only."""
+        is_measure = self.column.kind == "number" and len(self._counts) > _FEW_VALUES
+        if is_measure or self._rank_separation >= _CLOSE:
+            return ""
         guess = rates_elsewhere(self.levels, self.selected) > self.selected.mean()
         missed, extra = (~guess[self.selected]).mean(), guess[~self.selected].mean()
         wrong = (guess != self.selected).mean()
         is_exact = wrong <= 0.05 * min(self.selected.mean(), 1 - self.selected.mean())
         slips_alike = max(missed, extra) <= min(0.08, 5 * min(missed, extra))
-        if not (is_exact or slips_alike) or self._rank_separation >= _CLOSE:
+        if not (is_exact or slips_alike):
             return ""
         return f"gives the outcome away in {1 - wrong:.0%} of the rows"
 

@@ -9,6 +9,7 @@ import pandas as pd
 from audit.intake import screening
 from audit.intake.cells import Cells
 from audit.intake.columns import Typed, as_written
+from audit.intake.duplicates import families
 from audit.intake.features import ModelInput, describe, type_columns
 from audit.intake.groups import read_groups, read_strata, resolve_reference
 from audit.intake.leaks import ties_to_outcome
@@ -67,7 +68,7 @@ def prepare(
     # A supplied model may read a column that a model trained here must not.
     kept_out |= dict.fromkeys(not_features(settings) & set(inputs), "ignored")
     ids, id_notices = _ids(columns, settings, selection.audited)
-    family, repeat_notices = _families(columns, typed, settings, kept_out, ids)
+    family, repeat_notices = families(columns, typed, settings, kept_out, ids)
     return Prepared(
         settings=settings.model_copy(update={"reference": reference}),
         schema=schema,
@@ -170,40 +171,3 @@ def _ids(
         )
         notices.append(notice("duplicate_id", settings.id, message))
     return ids, notices
-
-
-def _codes(cells: Cells, column: Typed) -> np.ndarray:
-    """A number for each row, the same where the typed values are."""
-    one_row_each = np.empty(len(cells.written), dtype=np.int64)
-    one_row_each[cells.codes] = np.arange(len(cells.codes))
-    return pd.factorize(column.values.take(one_row_each))[0].astype(np.int32)[cells.codes]
-
-
-def _families(
-    columns: dict[str, Cells],
-    typed: dict[str, Typed],
-    settings: AuditSettings,
-    kept_out: dict[str, str],
-    ids: pd.Series,
-) -> tuple[np.ndarray, list[Notice]]:
-    """Rows are one family when they share an id, or are the same but for ids and outcomes."""
-    codes = {name: _codes(columns[name], column) for name, column in typed.items()}
-    keys = screening.row_keys(list(codes.values()))
-    notices = []
-    if screening.repeats(keys) and not screening.repeat_by_chance(list(codes.values()), keys):
-        first = next(iter(columns.values())).rows[pd.Series(keys).duplicated().argmax()]
-        message = (
-            f"The file has {counted(screening.repeats(keys), 'duplicate row')}, the first "
-            f"being row {first}. All are counted, so remove them if they are not separate "
-            "applications. Duplicates stay on one side of the held-out split."
-        )
-        notices.append(notice("duplicate", None, message))
-    else:
-        keys = np.arange(len(keys))
-    apart = {settings.id, settings.decision, settings.score, settings.truth, *kept_out}
-    profile = [values for name, values in codes.items() if name not in apart]
-    if profile and screening.repeats(alike := screening.row_keys(profile)):
-        keys = keys if screening.repeat_by_chance(profile, alike) else alike
-    if settings.id and not ids.is_unique:
-        keys = screening.joined(keys, pd.factorize(ids)[0])
-    return keys, notices

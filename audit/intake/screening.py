@@ -1,9 +1,8 @@
-"""Finds what a model must not learn from: ids, names, leaks of the outcome, and repeated rows."""
+"""Finds what a model must not learn from: ids, names and leaks of the outcome."""
 
 import re
 
 import numpy as np
-import pandas as pd
 
 from audit.intake.columns import Typed
 from audit.intake.leaks import Tie
@@ -59,31 +58,3 @@ def is_id(name: str, column: Typed) -> bool:
         counts_up = np.ptp(values) < 1.1 * distinct
         return values.dtype.kind == "i" and bool(counts_up or _NUMBERED.search(words))
     return column.kind == "category"
-
-
-def row_keys(codes: list[np.ndarray]) -> np.ndarray:
-    """A number for each row, shared by the rows that agree in all these columns."""
-    keys = np.zeros(len(codes[0]), dtype=np.uint64)
-    for column in codes:
-        keys = pd.util.hash_array(keys + (column + 2).astype(np.uint64))
-    return pd.factorize(keys)[0]
-
-
-def repeats(keys: np.ndarray) -> int:
-    return int(len(keys) - keys.max() - 1)
-
-
-def repeat_by_chance(codes: list[np.ndarray], keys: np.ndarray) -> bool:
-    """In a table of a few coarse columns, different people have identical rows."""
-    random = np.random.default_rng(0)
-    return 2 * repeats(row_keys([random.permutation(column) for column in codes])) > repeats(keys)
-
-
-def joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Keys that rows share when they are linked by either of two keys."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    size = len(first)
-    links = coo_array((np.ones(size, dtype=bool), (first, second + size)), shape=(2 * size,) * 2)
-    return connected_components(links, directed=False)[1][first]

@@ -6,6 +6,7 @@ from frontend.audits.intake import views as intake
 app_name = "audits"
 
 of_an_upload = [
+    path("file/", intake.upload_file, name="replace"),
     path("columns/", intake.columns, name="columns"),
     path("outcomes/", intake.outcomes, name="outcomes"),
     path("model/", intake.start, name="start"),

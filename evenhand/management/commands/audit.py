@@ -141,9 +141,10 @@ def _overridden(settings: dict[str, Any], options: dict[str, Any]) -> dict[str, 
     if given.keys() & {"model", "train"}:
         settings |= {"model": None, "train": None}
     settings |= given
-    for name in options.get("category", ()):
+    if codes := options.get("category"):
         columns = parse_settings(settings).to_json().get("columns", {})
-        settings["columns"] = columns | {name: columns.get(name, {}) | {"kind": "category"}}
+        retyped = {name: columns.get(name, {}) | {"kind": "category"} for name in codes}
+        settings["columns"] = columns | retyped
     return settings
 
 

@@ -1,7 +1,7 @@
 """What an auditor has said so far about an upload. It is stored, and deleted, with the file."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -57,6 +57,16 @@ class Draft:
         if corrections is not None:
             self.answers["columns"] = corrections
         self._save()
+
+    def pass_on(self, upload: Upload) -> None:
+        """To a corrected file, whose columns' kinds are guessed afresh unless they were chosen."""
+        guesses = enumerate(self.preview.get("columns", ()))
+        guessed = {f"kind-{at}": column["kind"] for at, column in guesses}
+        given = self.answers.get("columns", {})
+        chosen = {name: said for name, said in given.items() if said != guessed.get(name)}
+        replace(
+            self, upload=upload, answers=self.answers | {"columns": chosen}, settings={}
+        )._save()
 
     def columns(self, *roles: str) -> list[Json]:
         """The file's columns that were given one of these roles, with their confirmed kinds."""

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 
 from audit.access import require_auditor, uploads_visible_to
 from audit.intake import limits, uploads
-from audit.intake.settings import AuditSettings, FileSettings, parse_file_settings, parse_settings
+from audit.intake.settings import AuditSettings, parse_file_settings, parse_settings
 from audit.intake.wording import without_options
 from audit.models import Upload
 from explainers.errors import InputError
@@ -29,15 +29,17 @@ READING_REMEDIES = ("(--sheet)", "(--header-row)", "(--encoding)")
 
 
 @private
-def upload_file(request: HttpRequest) -> HttpResponse:
+def upload_file(request: HttpRequest, key: UUID | None = None) -> HttpResponse:
+    """With a `key`, the file is a corrected one that takes that upload's place."""
+    earlier = Draft.load(_own_upload(request, key)) if key else None
     require_auditor(request.user)
     form = UploadForm(posted(request), request.FILES or None)
     if form.is_valid():
         try:
-            return redirect("audits:columns", _previewed(request, form).key)
+            return redirect("audits:columns", _previewed(request, form, earlier).key)
         except InputError as error:
             form.add_error(None, without_options(str(error)))
-    context = {"form": form, "step": "file", "limits": limits}
+    context = {"form": form, "step": "file", "earlier": earlier, "limits": limits}
     return render(request, "audits/intake/file.html", context)
 
 
@@ -93,7 +95,7 @@ def start(request: HttpRequest, draft: Draft) -> HttpResponse:
 @require_POST
 def discard(request: HttpRequest, key: UUID) -> HttpResponse:
     uploads.discard_upload(_own_upload(request, key))
-    return redirect("audits:upload" if "another" in request.POST else "audits:index")
+    return redirect("audits:index")
 
 
 def _own_upload(request: HttpRequest, key: UUID) -> Upload:
@@ -102,12 +104,15 @@ def _own_upload(request: HttpRequest, key: UUID) -> Upload:
     return upload
 
 
-def _previewed(request: HttpRequest, form: UploadForm) -> Upload:
+def _previewed(request: HttpRequest, form: UploadForm, earlier: Draft | None) -> Upload:
     upload = uploads.save_upload(owner=signed_in(request), **form.cleaned_data)
-    uploads.begin_preview(upload, FileSettings())
+    uploads.begin_preview(upload, parse_file_settings(earlier.reading if earlier else {}))
     if (error := upload.error) and not any(remedy in error for remedy in READING_REMEDIES):
         uploads.discard_upload(upload)
         raise InputError(error)
+    if earlier:
+        earlier.pass_on(upload)
+        uploads.discard_upload(earlier.upload)
     return upload
 
 

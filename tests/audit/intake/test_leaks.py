@@ -23,6 +23,7 @@ CRITERIA = {
     "pass mark": ("x", np.round(60 + 10 * MERIT, 2), HIRED),
     "skewed pass mark": ("x", np.round(np.exp(MERIT), 4), HIRED),
     "years": ("x", np.clip(np.ceil(MERIT * 2) + 3, 0, 8), HIRED),
+    "within a range": ("x", MERIT.round(3), abs(MERIT) < 0.43),
     "required": ("x", MERIT > 1.3, RARELY_HIRED & (MERIT > 1.3)),
     "required, and mostly enough": ("x", HIRED, HIRED & (NOISE < 0.8)),
     "ticked or blank": ("x", np.where(HIRED, "chartered", ""), HIRED & (NOISE > 0)),

@@ -191,7 +191,7 @@ def test_steps_cannot_be_skipped_nor_opened_by_others(start, client, outsider):
     key = Upload.objects.get().key
     assert client.get(url("start", key), follow=True).request["PATH_INFO"] == url("columns", key)
     client.force_login(outsider)
-    steps = ("columns", "outcomes", "start", "discard")
+    steps = ("replace", "columns", "outcomes", "start", "discard")
     assert {client.post(url(step, key)).status_code for step in steps} == {404}
 
 
@@ -201,6 +201,16 @@ def test_the_file_can_be_read_again_with_other_blanks(start):
     wizard.submit(read="", blank="absent", label__5="Mark")
     answered = answers(wizard.page.context["form"])
     assert (answered["kind-5"], answered["label-5"]) == ("number", "Mark")
+
+
+def test_a_corrected_file_keeps_the_answers_but_not_the_guesses(start, client):
+    wizard = start(EXPORT.replace("7,5", "seven"))
+    wizard.submit(label__5="Mark")
+    corrected = SimpleUploadedFile("corrected.csv", EXPORT.encode())
+    page = client.post(url("replace", Upload.objects.get().key), {"file": corrected}, follow=True)
+    answered = answers(page.context["form"])
+    assert (answered["kind-5"], answered["label-5"]) == ("number", "Mark")
+    assert Upload.objects.get().file_name == "corrected.csv"
 
 
 def test_a_workbook_of_two_like_sheets_is_kept_until_one_is_chosen(start, client):
