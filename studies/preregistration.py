@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from audit.models import Run
 from studies.design.drafts import design_of
+from studies.design.duration import stated_minutes
 from studies.design.items import Item, Scale
 from studies.design.protocol import Hypothesis
 from studies.design.spec import Design, Factor
 from studies.flow.frozen import frozen
 from studies.models import Revision, Study
 from studies.monitor.flags import MEANINGS
-from studies.readiness import stated_minutes
 from studies.steps import StepKind, build_steps
 
 

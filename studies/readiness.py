@@ -12,9 +12,10 @@ from audit.models import Run
 from audit.runs.sections import load_section
 from explainers.errors import InputError
 from studies.design.drafts import design_of
-from studies.design.duration import estimated_minutes
+from studies.design.duration import estimated_minutes, stated_minutes
 from studies.design.errors import DesignError
-from studies.design.spec import Design
+from studies.design.protocol import Hypothesis
+from studies.design.spec import Cell, Design
 from studies.design.wording import texts_of
 from studies.models import Recruitment, Study
 from studies.prolific.pay import Pay, advised_reward, money
@@ -75,10 +76,6 @@ def require_ready(study: Study) -> None:
     findings = [finding for check in check_readiness(study) for finding in check.findings]
     if blockers := [f"- {finding.message}" for finding in findings if finding.blocks]:
         raise InputError("\n".join([f'The study "{study.slug}" is not ready:', *blockers]))
-
-
-def stated_minutes(design: Design) -> int:
-    return design.minutes or estimated_minutes(design)
 
 
 def _wording(design: Design) -> Findings:
@@ -220,6 +217,24 @@ def _hypotheses(design: Design) -> Findings:
     tested = any(hypothesis.term or hypothesis.a for hypothesis in design.hypotheses)
     if design.plan.approach == "quantitative" and not tested:
         yield Finding("No hypothesis has a test, so all results are exploratory.", blocks=False)
+    for hypothesis in design.hypotheses:
+        if not _can_be_tested(hypothesis, design.live_cells):
+            yield Finding(
+                f'"{hypothesis.name}" could never be tested: the conditions do not differ in what '
+                "it compares. Change its term or its sides.",
+                blocks=False,
+            )
+
+
+def _can_be_tested(hypothesis: Hypothesis, cells: list[Cell]) -> bool:
+    if hypothesis.term:
+        factors = hypothesis.term.split(":")
+        return all(len({cell.levels[factor] for cell in cells}) > 1 for factor in factors)
+    a, b = (
+        {cell.key for cell in cells if side.items() <= cell.levels.items()}
+        for side in (hypothesis.a, hypothesis.b)
+    )
+    return not hypothesis.a or bool(a and b and a != b)
 
 
 def _address() -> Findings:

@@ -1,8 +1,12 @@
 """Which version of a study's design counts: the frozen one, once there is one."""
 
+from django.db.models import IntegerField
+from django.db.models.fields.json import KeyTextTransform
+from django.db.models.functions import Cast, Coalesce
+
 from explainers.errors import InputError
+from studies.design.amendments import differences
 from studies.design.drafts import design_of
-from studies.design.freezing import differences
 from studies.design.spec import Design
 from studies.flow.frozen import frozen
 from studies.models import Study
@@ -10,6 +14,12 @@ from studies.models import Study
 
 def live_design(study: Study) -> Design:
     return frozen(study.revision_id).design if study.revision_id else design_of(study)
+
+
+def live_places() -> Coalesce:
+    """To annotate studies with the places of their `live_design`."""
+    published = Cast(KeyTextTransform("places", "revision__design"), IntegerField())
+    return Coalesce(published, "places", output_field=IntegerField())
 
 
 def unpublished_edits(study: Study) -> list[str]:

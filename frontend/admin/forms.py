@@ -5,10 +5,12 @@ from typing import Any, ClassVar
 
 from django import forms
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.html import escape
 from pydantic import ValidationError
 
+from audit.access import runs_for_studies
+from audit.models import Run
 from frontend.research.fields import RunField, as_typed
 from studies.candidates import doubt_confirmation
 from studies.design.errors import problems_in
@@ -43,8 +45,10 @@ class PartForm(forms.ModelForm):
         super().__init__(*args, **kwargs)
         self.label_suffix = ""
         if "run" in self.fields:
-            current = self.instance.run_id
-            self.fields["run"] = RunField(self.user, current, required=False, empty_label="Not set")
+            # A colleague who cannot see the case can still save the form with the run that it has.
+            usable = Q(pk__in=runs_for_studies(self.user).values("pk")) | Q(pk=self.instance.run_id)
+            runs = Run.objects.filter(usable)
+            self.fields["run"] = RunField(runs, required=False, empty_label="Not set")
         for name in self.fields:
             self.fields[name] = self.field_instead(name) or self.fields[name]
             self._dress(name, self.fields[name])

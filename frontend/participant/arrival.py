@@ -20,7 +20,7 @@ from studies.flow import entry, links
 from studies.flow.entry import ProlificIds, Refusal, TurnedAway
 from studies.flow.frozen import frozen
 from studies.models import Participant, Study
-from studies.prolific.entry import verify_entry
+from studies.prolific.signature import verify_entry
 
 COOKIE = "participant"
 COOKIE_SECONDS = 30 * 24 * 3600

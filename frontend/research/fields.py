@@ -6,13 +6,9 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from django import forms
-from django.contrib.auth.models import User
 from django.core.validators import ProhibitNullCharactersValidator
-from django.db.models import Q
 from pydantic.fields import FieldInfo
 
-from audit.access import runs_for_studies
-from audit.models import Run
 from explainers.errors import InputError
 from studies.models import Study
 from studies.prolific.pay import decimal, pence
@@ -84,11 +80,6 @@ class MoneyField(forms.CharField):
 
 
 class RunField(forms.ModelChoiceField):
-    def __init__(self, user: User, current: int | None = None, **field: Any) -> None:
-        # A colleague who cannot see the case can still save the form with the run that it has.
-        runs = Run.objects.filter(Q(pk__in=runs_for_studies(user).values("pk")) | Q(pk=current))
-        super().__init__(runs.select_related("case"), **field)
-
     def label_from_instance(self, run: Any) -> str:
         return f"{run.name} (run {run.pk})"
 

@@ -3,13 +3,14 @@ from django.shortcuts import render
 from django.utils import timezone
 
 from frontend.research.pages import study_page
+from frontend.results.pages import wants_simulated
 from studies.models import Study
 from studies.monitor.report import monitor_of
 
 
 @study_page
 def monitor(request: HttpRequest, study: Study) -> HttpResponse:
-    simulated = bool(request.GET.get("simulated"))
+    simulated = wants_simulated(request)
     report = monitor_of(study, simulated=simulated)
     context = {
         "study": study,

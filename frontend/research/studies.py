@@ -22,16 +22,17 @@ from studies.access import require_researcher, studies_visible_to
 from studies.bundled import DEMONSTRATION
 from studies.candidates import choose_fields, first_run, showable_columns
 from studies.design.drafts import design_of
+from studies.design.duration import stated_minutes
 from studies.design.freezing import close_study, open_study
-from studies.design.spec import ROLE, Design
+from studies.design.spec import ROLE
 from studies.evidence import evidence_of_bias
 from studies.flow.links import entry_path, prolific_path
 from studies.models import Study
 from studies.models.participants import finishers
 from studies.monitor.progress import tally_all, tally_cells
 from studies.preregistration import preregistration_of
-from studies.readiness import check_readiness, stated_minutes
-from studies.versions import unpublished_edits
+from studies.readiness import check_readiness
+from studies.versions import live_design, live_places, unpublished_edits
 
 
 class FieldsForm(ActionForm):
@@ -59,7 +60,7 @@ class FieldsForm(ActionForm):
 @login_required
 def index(request: HttpRequest) -> HttpResponse:
     require_researcher(request.user)
-    studies = studies_visible_to(request.user).annotate(finished=finishers())
+    studies = studies_visible_to(request.user).annotate(finished=finishers(), offered=live_places())
     return render(request, "research/index.html", {"studies": studies.order_by("-pk")})
 
 
@@ -75,7 +76,7 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
     }
     # Where the parts do not fit together, the checks have said why.
     with suppress(InputError):
-        context |= _summary(request, study, design_of(study))
+        context |= _summary(request, study)
     return render(request, "research/study.html", context)
 
 
@@ -90,21 +91,23 @@ def _remedies(study: Study) -> dict[str, tuple[str, str]]:
         **dict.fromkeys(["design", "wording", "checks"], ("Edit the steps", steps)),
         **dict.fromkeys(["ethics", "model", "codes", "pay", "places"], settings),
         "candidates": ("Choose the fields", reverse("research:candidates", args=[study.slug])),
-        "hypotheses": ("Add a hypothesis", hypotheses),
+        "hypotheses": ("Edit the hypotheses", hypotheses),
     }
 
 
-def _summary(request: HttpRequest, study: Study, design: Design) -> dict[str, Any]:
+def _summary(request: HttpRequest, study: Study) -> dict[str, Any]:
+    """Places and links are those that participants get. Previews show the latest edits."""
     site, preview = site_address(request), reverse("participant:preview", args=[study.slug])
+    edited, design = design_of(study), live_design(study)
     roles = [level for factor in design.factors if factor.name == ROLE for level in factor.levels]
-    cells = tally_cells(design, study.participants.real())
+    tallies = tally_cells(design, study.participants.real())
     return {
         "design": design,
         "minutes": stated_minutes(design),
-        "everyone": tally_all(cells),
+        "everyone": tally_all(tallies),
         "cells": [
-            (cells[cell.key], f"{preview}?{urlencode({'condition': cell.key})}")
-            for cell in design.live_cells
+            (cell, tallies.get(cell.key), f"{preview}?{urlencode({'condition': cell.key})}")
+            for cell in edited.live_cells
         ],
         "assigns": any(cell.assigned for cell in design.live_cells),
         "prolific_link": site + prolific_path(study),

@@ -16,7 +16,7 @@ from frontend.research.forms import ActionForm
 from frontend.research.wizard_forms import PAGES, Page
 from studies.access import require_researcher
 from studies.design.drafts import load_study
-from studies.readiness import stated_minutes
+from studies.design.duration import stated_minutes
 from studies.steps import build_steps
 from studies.wizard.brief import Brief
 from studies.wizard.drafting import draft_design

@@ -7,6 +7,7 @@ from django import forms
 from django.contrib.auth.models import User
 from django.utils.html import format_html
 
+from audit.access import runs_for_studies
 from frontend.research.fields import RunField, sentence, several
 from studies.wizard.drafting import offered_levels, offered_scales
 from studies.wizard.goals import GOALS, TASKS, possible_tasks, suggested_scales, suggested_tasks
@@ -53,14 +54,14 @@ class Question(Page):
     )
 
     def prepare(self, user: User, earlier: Answers) -> None:
-        self.fields["run"] = field = RunField(
-            user,
+        # The wizard's pages are about hiring, which the other bundled cases are not.
+        runs = runs_for_studies(user).filter(case__bundled__in=["", "hiring"])
+        self.fields["run"] = RunField(
+            runs,
             label="The classifier that people judge",
             help_text="A finished audit of a hiring model: your own, shared, or bundled.",
             empty_label=None,
         )
-        # The wizard's pages are about hiring, which the other bundled cases are not.
-        field.queryset = field.queryset.filter(case__bundled__in=["", "hiring"])
 
 
 class Goals(Page):

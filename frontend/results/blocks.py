@@ -8,7 +8,14 @@ from django.template.loader import render_to_string
 from django.utils.safestring import SafeString, mark_safe
 
 from frontend.charts import Chart
-from frontend.templatetags.figures import UNDEFINED, count, percent, percent_interval
+from frontend.templatetags.figures import (
+    UNDEFINED,
+    count,
+    interval,
+    number,
+    percent,
+    percent_interval,
+)
 
 
 class Part:
@@ -75,6 +82,11 @@ def leaves(blocks: Iterable[Block], heading: str = "") -> Iterator[tuple[str, Bl
             yield from leaves(block.blocks, block.title if block.layout == "card" else heading)
         else:
             yield heading, block
+
+
+def estimate(value: float | None, bounds: Sequence[float] | None, places: int = 2) -> str:
+    """As in "0.35 (0.17 to 0.52)"."""
+    return number(value, places) + (f" ({interval(bounds, places)})" if bounds else "")
 
 
 def share_text(share: dict[str, Any]) -> str:

@@ -4,8 +4,8 @@ from typing import Any
 
 from frontend import charts
 from frontend.charts import Chart
-from frontend.results.blocks import Table
-from frontend.templatetags.figures import interval, number, p_value, percent
+from frontend.results.blocks import Table, estimate
+from frontend.templatetags.figures import p_value, percent
 from studies.analysis.outcomes import ACTUAL_UNDERSTANDING
 from studies.analysis.perception import FAIRNESS, FELT, SATISFACTION, TRUST
 from studies.analysis.verdicts import among, listed
@@ -176,20 +176,16 @@ def _detection_table(found: Result, pair: Result) -> Table:
         [
             [
                 f"{roles.get(str(gap['role']), 'Everyone')} · {gap['label']}",
-                _estimate(gap, "difference"),
+                estimate(gap.get("difference"), gap.get("interval")),
                 p_value(gap.get("holm_p")),
                 *(percent(signal.get(key, {}).get("value")) for key in ("hits", "false_alarms")),
-                _estimate(signal, "d_prime"),
+                estimate(signal.get("d_prime"), signal.get("interval")),
             ]
             for gap, signal in zip(pair["gap"], pair["signal"], strict=True)
         ],
         "Called biased: of those who saw the biased classifier. False alarms: of those who saw "
         "the fair one.",
     )
-
-
-def _estimate(row: Result, key: str) -> str:
-    return f"{number(row[key])} ({interval(row['interval'])})" if key in row else number(None)
 
 
 def _reassurance(classifier: Result) -> Result:

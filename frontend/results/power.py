@@ -12,7 +12,7 @@ from django.shortcuts import render
 from explainers.errors import InputError
 from frontend import charts
 from frontend.results.pages import results_view, study_for, study_page
-from studies.design.duration import estimated_minutes
+from studies.design.duration import stated_minutes
 from studies.prolific.pay import ADVISED, LEAST, SIGNS
 from studies.statistics.cost import USUAL_FEE, recruitment_cost
 from studies.statistics.undefined import Result
@@ -76,7 +76,7 @@ def power(request: HttpRequest, slug: str) -> HttpResponse:
     if grid.varying:
         known = {
             "design": "x".join(str(len(levels)) for levels in grid.varying.values()),
-            "minutes": design.minutes or estimated_minutes(design),
+            "minutes": stated_minutes(design),
             "alpha": design.plan.alpha,
         }
         factors = [grid.labels[factor] for factor in grid.varying]

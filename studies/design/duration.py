@@ -22,6 +22,10 @@ ANSWER_SECONDS = {
 }
 
 
+def stated_minutes(design: Design) -> int:
+    return design.minutes or estimated_minutes(design)
+
+
 def estimated_minutes(design: Design) -> int:
     """The average over the conditions, rounded up."""
     steps = build_steps(design)

@@ -6,7 +6,6 @@ from typing import Any
 from audit.runs.retraining import workshop
 from studies.design.items import JOIN
 from studies.design.source import Source
-from studies.steps.base import shuffled
 
 
 def fields(source: Source, run: int) -> list[tuple[str, str]]:
@@ -18,13 +17,13 @@ def examples_to_correct(source: Source, count: int) -> list[int]:
     """Training examples to correct. Where the truth is known, every other one is mislabelled."""
     data = source.data(source.runs[0])
     taught = workshop(data)
-    free = shuffled([p for p in taught.seen.tolist() if p not in source.taken], source.random)
+    free = source.shuffled([p for p in taught.seen.tolist() if p not in source.taken])
     truth = taught.labels if data.truth is None else data.truth
     wrong = (p for p in free if truth[p] == 1 and not taught.labels[p])
     found = list(islice(source.candidates.showable(wrong), -(-count // 2)))
     others = (p for p in free if p not in found and truth[p] == taught.labels[p])
     found += islice(source.candidates.showable(others), count - len(found))
-    return [source.take(position) for position in shuffled(found, source.random)]
+    return [source.take(position) for position in source.shuffled(found)]
 
 
 def offers_for(source: Source, run: int, examples: list[int]) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,8 +10,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from explainers.errors import InputError
+from studies.design.amendments import differences, require_comparable
 from studies.design.drafts import design_of
-from studies.design.duration import estimated_minutes
+from studies.design.duration import stated_minutes
 from studies.design.spec import Design
 from studies.models import Revision, Stimulus, Study
 from studies.readiness import require_ready
@@ -69,8 +69,7 @@ def amend_study(study: Study, *, reason: str, actor: User | None = None) -> Revi
         changes = list(differences(last.design, snapshot.design))
         if not changes:
             raise InputError("Nothing has changed since the last version. Edit the study first.")
-        _require_same_factors(study, last.design, snapshot.design)
-        _require_same_ranges(study, Design.model_validate(snapshot.design))
+        require_comparable(study, Design.model_validate(snapshot.design))
         if last.material["steps"] != snapshot.material["steps"]:
             changes.append("The stimuli or their right answers changed.")
         number = (last.number or 0) + 1
@@ -107,74 +106,13 @@ def take_snapshot(study: Study) -> Snapshot:
     design = design_of(study)
     source = Source(design)
     steps = {kind.step.name: kind.prepare(source) for kind in build_steps(design)}
-    material = {"steps": steps, "minutes": design.minutes or estimated_minutes(design)}
+    material = {"steps": steps, "minutes": stated_minutes(design)}
     stimuli = [
         {"run_id": run, "position": position, "card": card}
         for position in sorted(source.taken)
         for run, card in source.cards(position).items()
     ]
     return Snapshot(design.model_dump(mode="json"), json.loads(json.dumps(material)), stimuli)
-
-
-def differences(old: Any, new: Any, place: str = "") -> Iterator[str]:
-    """What changed between two designs, as in "steps.rate.title was changed"."""
-    if old == new:
-        return
-    if _is_named_list(old) and _is_named_list(new):
-        old, new = ({part["name"]: part for part in parts} for parts in (old, new))
-        if [name for name in old if name in new] != [name for name in new if name in old]:
-            yield f"{place} were put in another order."
-    if not (isinstance(old, dict) and isinstance(new, dict)):
-        before, after = (json.dumps(value, ensure_ascii=False) for value in (old, new))
-        brief = len(before) + len(after) < 160
-        yield f"{place} went from {before} to {after}." if brief else f"{place} was changed."
-        return
-    for key in sorted(old.keys() | new.keys()):
-        inner = f"{place}.{key}" if place else key
-        if key in old and key in new:
-            yield from differences(old[key], new[key], inner)
-        else:
-            yield f"{inner} was {'added' if key in new else 'removed'}."
-
-
-def _is_named_list(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(p, dict) and "name" in p for p in value)
-
-
-def _require_same_factors(study: Study, old: dict[str, Any], new: dict[str, Any]) -> None:
-    """Conditions must keep their meaning, or people could be neither counted nor compared."""
-    before, after = (
-        {f["name"]: {level["name"] for level in f["levels"]} for f in design["factors"]}
-        for design in (old, new)
-    )
-    kept = before.keys() == after.keys() and all(before[name] <= after[name] for name in before)
-    if not kept and study.participants.real().exists():
-        raise InputError(
-            "People have taken part, so the factors and their levels must keep their names. Give "
-            "a condition the weight 0 to stop it, or clone the study."
-        )
-
-
-def _require_same_ranges(study: Study, design: Design) -> None:
-    """A 5 out of 5 and a 5 out of 7 must never be averaged. Those under way answer later."""
-    after = _ranges(design)
-    taken = study.revisions.filter(pk__in=study.participants.real().values("revision"))
-    for stored in taken.values_list("design", flat=True):
-        before = _ranges(Design.model_validate(stored))
-        if changed := [name for name in after if before.get(name, after[name]) != after[name]]:
-            raise InputError(
-                f"People have taken part, so {changed[0]} must keep its range of answers. Put it "
-                "back, and give what you want to ask now a new name."
-            )
-
-
-def _ranges(design: Design) -> dict[str, tuple[float, float] | None]:
-    items = {f'the item "{item.name}"': item.bounds for item in design.items}
-    return items | {
-        f'the scale "{scale.name}"': item.bounds
-        for scale in design.scales
-        for item in design.scale_items(scale.name)
-    }
 
 
 def _lock(study: Study) -> None:

@@ -90,7 +90,10 @@ class Hypothesis(Part):
     @model_validator(mode="after")
     def _one_test(self) -> Self:
         if bool(self.a) != bool(self.b):
-            raise ValueError("A contrast has two sides. Give both a and b.")
+            raise ValueError(
+                "A contrast has two sides. Give both the levels expected to score higher (a) and "
+                "those to compare them with (b)."
+            )
         if self.term and self.a:
             raise ValueError("It has both a term and a contrast. Keep one.")
         if (self.term or self.a) and not self.outcome:

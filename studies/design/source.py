@@ -18,7 +18,7 @@ from explainers.schema import Column, Schema
 from studies.design.candidates import Candidates, open_finished, shown_schema
 from studies.design.pool import Dealer, Unit, choose_pairs, choose_singles, planted_bias
 from studies.design.spec import Design
-from studies.steps.base import Card
+from studies.steps.base import Card, shuffled
 
 Entry = TypeVar("Entry")
 
@@ -141,7 +141,7 @@ class Source:
         return f"{re.sub(r'[^0-9A-Za-z]+', '_', column)[:100]}_{self.read.index(column) + 1}"
 
     def shuffled(self, entries: Sequence[Entry]) -> list[Entry]:
-        return self.random.sample(list(entries), len(entries))
+        return shuffled(entries, self.random)
 
     def is_borderline(self, position: int) -> bool:
         scores = self.candidates.probabilities

@@ -69,7 +69,7 @@ def _straight_liners(chosen: QuerySet[Participant]) -> Iterator[int]:
         for item in frozen(revision).design.items
         if item.kind in POINTED and item.purpose == "measure"
     }
-    answers = Answer.objects.filter(participant__in=chosen, item__in=ratings).exclude(value="")
+    answers = Answer.objects.filter(participant__in=chosen, item__in=ratings)
     counts = defaultdict(list)
     for pk, _, times in answers.values_list("participant", "value").annotate(Count("pk")):
         counts[pk].append(times)

@@ -3,11 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from studies.design.duration import stated_minutes
 from studies.models import Participant, Recruitment, Study
 from studies.monitor.flags import MEANINGS, quality_flags
 from studies.monitor.progress import Tally, funnel, median_minutes, tally_all, tally_cells
 from studies.prolific.pay import Pay
-from studies.readiness import stated_minutes
 from studies.versions import live_design
 
 

@@ -9,13 +9,14 @@ from django.db import transaction
 from explainers.errors import InputError
 from studies.bundled import DEMONSTRATION
 from studies.design.drafts import design_of
+from studies.design.duration import stated_minutes
 from studies.design.freezing import amend_study
 from studies.design.spec import Design
 from studies.flow.links import prolific_path
 from studies.models import Recruitment, Study
 from studies.prolific.client import Prolific
 from studies.prolific.pay import Pay, advised_reward, money
-from studies.readiness import require_ready, stated_minutes
+from studies.readiness import require_ready
 from studies.versions import unpublished_edits
 
 REVIEW = {"action": "MANUALLY_REVIEW"}

@@ -10,14 +10,22 @@ from django.conf import settings
 from django.core.cache import cache
 
 from explainers.errors import InputError
+from studies.flow.links import PROLIFIC_PARAMETERS
+from studies.models import Recruitment, Study
 
 ISSUER = "https://www.prolific.com"
-IDS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
 CLOCK_DRIFT = 10
 KEYS_LAST = 12 * 3600
 # So that links with unknown key ids cannot make every request wait for Prolific.
 REFRESH_AT_MOST_EVERY = 60
 REFUSAL = "This link could not be verified. Please open the study from Prolific again."
+
+
+def verify_entry(study: Study, url: str, query: Mapping[str, str]) -> None:
+    """Raise `InputError` if the study takes only signed links, and this one is not."""
+    workspaces = Recruitment.objects.filter(study=study).values_list("workspace", flat=True)
+    if workspace := workspaces.first():
+        verify_link(url=url, query=query, workspace=workspace)
 
 
 def verify_link(*, url: str, query: Mapping[str, str], workspace: str) -> None:
@@ -39,7 +47,7 @@ def verify_link(*, url: str, query: Mapping[str, str], workspace: str) -> None:
     if not (
         _address(url) in map(_address, audiences)
         and claims["sub"] == query.get("SESSION_ID")
-        and all(signed.get(name) == query.get(name) for name in IDS)
+        and all(signed.get(name) == query.get(name) for name in PROLIFIC_PARAMETERS)
         and signed.get("workspace_id") == workspace
     ):
         raise InputError(REFUSAL)

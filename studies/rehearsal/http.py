@@ -33,14 +33,6 @@ class Lost(Exception):
     """The site did not answer as it should, so this person cannot go on."""
 
 
-@dataclass(frozen=True)
-class Timing:
-    method: str
-    started: float
-    seconds: float
-    size: int
-
-
 @dataclass
 class Visitors:
     """Pass one to `rehearse` as `recruit`; afterwards it holds every request's time and errors."""
@@ -49,7 +41,7 @@ class Visitors:
     concurrency: int = 10
     # The usual pause on a page, in seconds. Arrivals are spread over one such pause.
     reading: float = 0.0
-    timings: list[Timing] = field(default_factory=list)
+    seconds: list[float] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     answers_sent: list[int] = field(default_factory=list)
 
@@ -76,9 +68,8 @@ class Visitors:
         entry, marker = entry_path(rehearsal.study), simulation_marker(revision)
 
         def visit(number: int) -> None:
-            self._stopped.wait(
-                self.reading * number / self.concurrency * (number < self.concurrency)
-            )
+            if number < self.concurrency:
+                self._stopped.wait(self.reading * number / self.concurrency)
             try:
                 with self._browser() as browser:
                     self._take_part(browser, entry, marker, population, number)
@@ -93,10 +84,9 @@ class Visitors:
             pool.shutdown(cancel_futures=True)
 
     def summary(self) -> Result:
-        seconds = [timing.seconds for timing in self.timings]
-        median, p95, slowest = np.quantile(seconds or [0], [0.5, 0.95, 1]).tolist()
+        median, p95, slowest = np.quantile(self.seconds or [0], [0.5, 0.95, 1]).tolist()
         return {
-            "requests": len(seconds),
+            "requests": len(self.seconds),
             "median": median,
             "p95": p95,
             "slowest": slowest,
@@ -144,9 +134,7 @@ class Visitors:
     ) -> httpx.Response:
         started = time.perf_counter()
         response = browser.request(method, path, **options)
-        self.timings.append(
-            Timing(method, started, time.perf_counter() - started, len(response.content))
-        )
+        self.seconds.append(time.perf_counter() - started)
         if response.is_error:
             raise Lost(f"The site answered a {method} with status {response.status_code}.")
         return response

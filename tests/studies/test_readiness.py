@@ -62,3 +62,21 @@ def test_a_model_must_beat_what_luck_reaches():
         return beats_guessing({"auc": auc, "n": 100, "baseline": {"accuracy": 0.5}})
 
     assert [beats(auc) for auc in (None, 0.4, 0.59, 0.6)] == [False, False, False, True]
+
+
+def test_a_hypothesis_that_the_conditions_cannot_test_is_pointed_out():
+    manager, relevance = {"role": "manager"}, {"explanation": "relevance"}
+    tests = {
+        "varies": {"term": "explanation"},
+        "differs": {"a": relevance, "b": {"explanation": "counterfactual"}},
+        "constant": {"term": "role:explanation"},
+        "same": {"a": relevance, "b": relevance | manager},
+        "absent": {"a": manager, "b": {"role": "applicant"}},
+    }
+    study = make_study(
+        open=False,
+        hypotheses=[{"name": n, "text": "So.", "outcome": "trust", **t} for n, t in tests.items()],
+    )
+    study.conditions.filter(levels__role="applicant").update(weight=0)
+    findings = next(c for c in check_readiness(study) if c.name == "hypotheses").findings
+    assert [finding.message.split('"')[1] for finding in findings] == ["constant", "same", "absent"]

@@ -17,7 +17,7 @@ from studies.design import drafts, files, freezing
 from studies.flow.links import entry_path, prolific_path
 from studies.models import Study
 from studies.models.participants import finishers
-from studies.versions import unpublished_edits
+from studies.versions import live_places, unpublished_edits
 
 
 def add_actions(actions: Any) -> None:
@@ -72,10 +72,10 @@ def dump(options: Options, stdout: OutputWrapper) -> None:
 
 def list_studies(options: Options, stdout: OutputWrapper) -> None:
     """List the studies, with their state and how many have finished."""
-    studies = Study.objects.annotate(done=finishers()).order_by("slug")
+    studies = Study.objects.annotate(done=finishers(), offered=live_places()).order_by("slug")
     width = max((len(study.slug) for study in studies), default=0)
     for study in studies:
-        progress = f"{study.done:>4} of {study.places:<4} finished"
+        progress = f"{study.done:>4} of {study.offered:<4} finished"
         stdout.write(f"{study.slug:<{width}}  {study.state:<6}  {progress}  {study.title}")
     if not studies:
         stdout.write("There are no studies. Run evenhand demo, or load a study file.")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from frontend import charts
-from frontend.results.blocks import Block, Group, Table, Text, people, share_text
+from frontend.results.blocks import Block, Group, Table, Text, estimate, people, share_text
 from frontend.templatetags.figures import count, interval, number, p_value, percent
 from studies.design.items import POINTED
 from studies.statistics.undefined import Result
@@ -18,8 +18,8 @@ def contrast_table(contrasts: list[Result], title: str = "Contrasts") -> Iterato
         if "note" in row
         else [
             row["label"],
-            f"{number(row['difference'])} ({interval(row['interval'])})",
-            f"{number(row['d'])} ({interval(row['d_interval'])})",
+            estimate(row["difference"], row["interval"]),
+            estimate(row["d"], row["d_interval"]),
             p_value(row["holm_p"]),
             p_value(row["holm_equivalence_p"]),
             VERDICTS[row["verdict"]],

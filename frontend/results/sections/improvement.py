@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from frontend import charts
-from frontend.results.blocks import Block, Group, Table, Text, people, share_text
-from frontend.templatetags.figures import interval, number
+from frontend.results.blocks import Block, Group, Table, Text, estimate, people, share_text
 from studies.analysis.improvement import MEASURES
 from studies.statistics.undefined import Result
 
@@ -44,7 +43,7 @@ def _round(n: int, groups: list[Result]) -> Block:
             [
                 row["label"],
                 share_text(row["flaw_found"]),
-                *(f"{number(row[m]['mean'])} ({interval(row[m]['interval'])})" for m in TABULATED),
+                *(estimate(row[m]["mean"], row[m]["interval"]) for m in TABULATED),
             ]
             for row in groups
         ],

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from frontend.results.blocks import Block, Group, Table, Text
+from frontend.results.blocks import Block, Group, Table, Text, estimate
 from frontend.templatetags.figures import count, interval, number, p_value
 from studies.statistics.undefined import Result
 
@@ -60,9 +60,8 @@ def _statistic(row: Result) -> str:
 
 def _size(row: Result) -> str:
     if row["term"]:
-        bounds = interval(row["eta_squared_interval"], 3)
-        return f"partial η² = {number(row['eta_squared'], 3)} ({bounds})"
-    return f"d = {number(row['d'])} ({interval(row['d_interval'])})"
+        return f"partial η² = {estimate(row['eta_squared'], row['eta_squared_interval'], 3)}"
+    return f"d = {estimate(row['d'], row['d_interval'])}"
 
 
 def _table(title: str, rows: list[Result]) -> Table:

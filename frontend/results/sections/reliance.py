@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from frontend import charts
-from frontend.results.blocks import Block, Group, Table, Text
+from frontend.results.blocks import Block, Group, Table, Text, estimate
 from frontend.results.sections.answers import contrast_table
-from frontend.templatetags.figures import count, interval, number, percent, percent_interval
+from frontend.templatetags.figures import count, percent, percent_interval
 from studies.statistics.undefined import Result
 
 # From worst to best, as the chart's colours run.
@@ -73,7 +73,7 @@ def _splits(measure: Result) -> Iterator[Table]:
     def written(mean: Result) -> str:
         if measure["share"]:
             return f"{percent(mean['mean'])} ({percent_interval(mean['interval'])})"
-        return f"{number(mean['mean'])} ({interval(mean['interval'])})"
+        return estimate(mean["mean"], mean["interval"])
 
     if splits := measure["splits"]:
         yield Table(

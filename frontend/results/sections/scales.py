@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from frontend import charts
-from frontend.results.blocks import Block, Group, Table, Text, people
+from frontend.results.blocks import Block, Group, Table, Text, estimate, people
 from frontend.results.sections.answers import contrast_table, likert_charts
 from frontend.templatetags.figures import count, interval, number, p_value
 from studies.statistics.undefined import Result
@@ -41,7 +41,7 @@ def _summary(scale: Result) -> str:
         return "Nobody analysed has this score."
     found = scale["reliability"]
     reliability = found.get("note") or (
-        f"Cronbach's α = {number(found['alpha'])} ({interval(found['interval'])}) "
+        f"Cronbach's α = {estimate(found['alpha'], found['interval'])} "
         f"over {len(scale['items'])} items."
     )
     spread = f"standard deviation {number(scale['sd'])}"
@@ -72,7 +72,7 @@ def _anova(scale: Result) -> Table:
                 str(row["df"]),
                 number(row["F"]),
                 *map(p_value, (row["p"], row["robust_p"], everyone.get(row["term"]))),
-                f"{number(row['eta_squared'])} ({interval(row['eta_squared_interval'])})",
+                estimate(row["eta_squared"], row["eta_squared_interval"]),
             ]
             for row in scale["anova"]
         ],

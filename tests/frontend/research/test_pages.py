@@ -1,6 +1,8 @@
 import pytest
 from django.urls import reverse
 
+from studies.design.drafts import sync_conditions
+from studies.design.freezing import amend_study
 from studies.models import Study
 from tests.frontend.admin.browsing import save, send
 from tests.studies.factories import arrive, make_study, walk
@@ -62,3 +64,17 @@ def test_erasing_needs_the_tick_and_the_right_study(client, signed_in):
     assert mine.answers.exists()
     save(client, page("privacy"), who=mine.identity.prolific_pid, understood=1)
     assert (mine.answers.exists(), other.answers.exists()) == (False, True)
+
+
+def test_places_are_counted_as_participants_get_them(client, signed_in):
+    study = make_study(signed_in, places=40)
+    walk(arrive(study))
+    Study.objects.update(places=80)
+    study.factors.get(name="role").levels.create(name="watchdog", position=9)
+    sync_conditions(study)
+    overview = client.get(page("study")).text
+    assert "of 40 places" in overview
+    assert overview.count("Not live") == 2
+    assert "1 of 40 finished" in client.get("/studies/").text
+    amend_study(study, reason="More people")
+    assert "1 of 80 finished" in client.get("/studies/").text

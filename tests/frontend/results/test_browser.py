@@ -4,13 +4,12 @@ from playwright.sync_api import expect
 
 from audit import jobs
 from studies.models import Answer, Rehearsal
-from tests.audit.saved_run import saved_run
 from tests.frontend.audits.test_browser import check, follow, press
 from tests.studies.factories import make_hiring
 
 
 def test_a_researcher_rehearses_and_reads_the_results(page, sign_in, researcher):
-    make_hiring(researcher, run=saved_run(researcher), open=False)
+    make_hiring(researcher, open=False)
     sign_in(researcher)
     page.set_viewport_size({"width": 360, "height": 800})
     page.goto("/results/")

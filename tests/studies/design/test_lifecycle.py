@@ -9,7 +9,7 @@ from studies.design.drafts import clone_study, design_of, load_study, sync_condi
 from studies.design.files import dump_design, parse_design
 from studies.design.freezing import amend_study, close_study, open_study, trial_revision
 from studies.flow.pages import current_page, ending
-from studies.models import Item, Study
+from studies.models import Item, Level, Study
 from tests.audit.factories import make_run
 from tests.studies.factories import arrive, make_study, small_design, walk
 
@@ -86,6 +86,18 @@ def test_an_amendment_needs_a_change_and_keeps_the_conditions_of_those_who_took_
     with pytest.raises(InputError, match="must keep their names"):
         amend_study(study, reason="Renamed")
     assert study.revisions.count() == 1
+
+
+@pytest.mark.parametrize("shown", [{"explanation": "prototype"}, {"confidence": True}])
+def test_people_who_saw_different_things_are_never_one_condition(shown):
+    study = make_study()
+    seen = arrive(study).levels["explanation"]
+    levels = Level.objects.filter(factor__name="explanation")
+    levels.exclude(name=seen).update(**shown)
+    amend_study(study, reason="Nobody has seen this level")
+    levels.filter(name=seen).update(**shown)
+    with pytest.raises(InputError, match=f"its {next(iter(shown))} must stay as it was"):
+        amend_study(study, reason="Somebody has seen this one")
 
 
 @pytest.mark.parametrize(("names", "kept"), [("", 'item "trust_1"'), ("_new", 'scale "trust"')])
