@@ -65,8 +65,9 @@ class Command(serve.Command):
         lines = {
             **{f"Take part in {study.slug}": site + entry_path(study) for study in studies},
             "Read the audits": f"{site}/audits/",
-            "Read the results": f"{site}/results/",
-            "Edit the studies": f"{site}/admin/",
+            "Design and run studies": f"{site}/studies/",
+            "See a rehearsal's results": f"{site}/results/bias-detection/perceived/?simulated=1",
+            "Edit conditions": f"{site}/admin/",
             "API": f"{site}/api/v1/",
             "User name": owner.username,
             "Password": password or f"as you set it; `evenhand user {owner.username}` resets it",

@@ -43,7 +43,11 @@ def stop_at_once(**ready: Any) -> None:
         signal.signal(number, lambda *signalled: sys.exit())
 
 
-def create_embedded_queue() -> None:
+def prepare_embedded_queue() -> None:
+    from kombu.transport.sqlalchemy import Transport
+
+    # Pages wait for some jobs. This transport takes no option for its default of a second.
+    Transport.polling_interval = 0.2
     # Workers that start together would race to create the broker's tables.
     with FileLock(settings.EVENHAND_HOME / "broker.lock"), app.connection_for_write() as broker:
         broker.default_channel.queue_declare(app.conf.task_default_queue)
@@ -72,7 +76,7 @@ class Command(EvenhandCommand):
         if hasattr(os, "nice"):
             os.nice(10)  # Participants' pages come before an audit.
         if not settings.REDIS_URL:
-            create_embedded_queue()
+            prepare_embedded_queue()
         platforms.check_privileges = lambda accept_content: None  # Its worry is pickle.
         worker_ready.connect(stop_at_once)
         repeat(resend_while_idle, seconds=1)
