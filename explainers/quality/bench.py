@@ -110,14 +110,11 @@ class Bench:
         ]
 
     @cached_property
-    def within_pool(self) -> Array:
-        return self.distance.between(self.codes[self.pool], self.codes[self.pool])
-
-    @cached_property
     def radius(self) -> float:
         if self.similarity.radius is not None:
             return self.similarity.radius
-        pairs = self.within_pool[np.triu_indices(len(self.pool), 1)]
+        rows = self.codes[self.pool]
+        pairs = self.distance.between(rows, rows)[np.triu_indices(len(rows), 1)]
         return round(float(np.quantile(pairs, SIMILAR_PAIRS)), 3) if len(pairs) else 0.0
 
     def is_similar(self, distances: Array) -> Array:

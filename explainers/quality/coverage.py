@@ -41,11 +41,8 @@ def unaided(sample: Sample, drawn: list[Array]) -> Array:
 
 def agreement(sample: Sample, teach: Teach, drawn: list[Array]) -> Array:
     """For each candidate and lesson, whether the reader is right; NaN if the lesson showed them."""
-    right = (teach(sample, drawn) == sample.selected[:, None]).astype(float)
-    rows, places = sample.in_pool
-    seen = reader.seen_in(drawn, len(sample.bench.pool))[places]
-    right[rows] = np.where(seen, np.nan, right[rows])
-    return right
+    guesses = reader.unless_seen(teach(sample, drawn), sample, sample.bench.pool, drawn)
+    return 1 - np.abs(guesses - sample.selected[:, None])
 
 
 def curves(sample: Sample, kinds: Iterable[Shown]) -> dict[str, Any]:
@@ -63,7 +60,8 @@ def curves(sample: Sample, kinds: Iterable[Shown]) -> dict[str, Any]:
     none = curve(unaided)
     for shown in kinds:
         real = curve(shown.teach)
-        enough = [size for size, at in zip(by_size, real, strict=True) if at["value"] >= ENOUGH]
+        points = zip(by_size, real, strict=True)
+        enough = [size for size, point in points if (point["value"] or 0) >= ENOUGH]
         found[shown.kind] = {
             "explanations": list(by_size),
             "needed": min(enough, default=None),

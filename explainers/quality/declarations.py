@@ -56,7 +56,8 @@ class Metric:
 
     `aspect` is its Co-12 property. A `balanced` metric gives selected and rejected candidates half
     of the weight each. A `costly` one explains the candidates anew, so its sample is smaller. One
-    that random explanations pass by their nature is not `judged` against its baseline.
+    that random explanations pass by their nature is not `judged` against its baseline. Scores from
+    0 to 1 are shown as percentages, unless they are an `index` and not a share of anything.
     """
 
     key: str
@@ -65,54 +66,34 @@ class Metric:
     aspect: str
     definition: str
     measure: Measure
-    better: Better
-    range: Range
-    balanced: bool
-    costly: bool
-    judged: bool
-
-    @property
-    def name(self) -> str:
-        return f"{self.kind}.{self.key}"
+    better: Better = "higher"
+    range: Range = SHARE
+    balanced: bool = False
+    costly: bool = False
+    judged: bool = True
+    index: bool = False
 
     def describe(self) -> dict[str, Any]:
         names = ("key", "kind", "title", "definition", "better")
-        return {name: getattr(self, name) for name in names} | {"property": self.aspect}
+        more = {"property": self.aspect, "is_share": self.range == SHARE and not self.index}
+        return {name: getattr(self, name) for name in names} | more
 
 
 METRICS: dict[tuple[Kind, str], Metric] = {}
 
 
-def metric(
-    title: str,
-    aspect: str,
-    *kinds: Kind,
-    better: Better = "higher",
-    range: Range = SHARE,
-    balanced: bool = False,
-    costly: bool = False,
-    judged: bool = True,
-) -> Callable[[Measure], Measure]:
-    """Declare a function as a metric. Its name is the key, and its docstring the definition."""
+def metric(title: str, aspect: str, *kinds: Kind, **options: Any) -> Callable[[Measure], Measure]:
+    """Declare a function as a metric. Its name is the key, and its docstring the definition.
+
+    The `options` are the last fields of `Metric`.
+    """
     if aspect not in PROPERTIES:
         raise ValueError(f"{aspect} is not one of the twelve properties.")
 
     def declare(measure: Measure) -> Measure:
         key, definition = measure.__name__, " ".join(cleandoc(measure.__doc__ or "").split())
         for kind in kinds:
-            METRICS[kind, key] = Metric(
-                key,
-                kind,
-                title,
-                aspect,
-                definition,
-                measure,
-                better,
-                range,
-                balanced,
-                costly,
-                judged,
-            )
+            METRICS[kind, key] = Metric(key, kind, title, aspect, definition, measure, **options)
         return measure
 
     return declare

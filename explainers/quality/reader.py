@@ -24,6 +24,14 @@ def seen_in(lessons: Sequence[Array], examples: int) -> Array:
     return np.column_stack([np.bincount(lesson, minlength=examples) > 0 for lesson in lessons])
 
 
+def unless_seen(guesses: Array, sample: Sample, examples: Array, lessons: Sequence[Array]) -> Array:
+    """NaN in place of a guess about someone whom the lesson showed, as one of the `examples`."""
+    _, rows, places = np.intersect1d(sample.positions, examples, return_indices=True)
+    guesses = guesses.astype(float)
+    guesses[rows] = np.where(seen_in(lessons, len(examples))[places], np.nan, guesses[rows])
+    return guesses
+
+
 def predict(
     sample: Sample,
     extra: Array,

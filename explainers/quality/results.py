@@ -36,7 +36,7 @@ def summarise(metric: Metric, sides: Mapping[str, Array], selected: Array) -> Re
         "baseline_is": baseline and rival,
         "baselines": {side: each.value for side, each in found.items() if side != "real"},
         "lead": figures(ahead),
-        "verdict": _verdict(metric, ahead),
+        "verdict": _verdict(metric, baseline, ahead),
         "repeat_variance": _repeat_variance(metric, sides["real"], selected),
     }
     return with_scores(metric, compared, scores["real"], selected)
@@ -71,9 +71,11 @@ def _repeat_variance(metric: Metric, scores: Array, selected: Array) -> float:
     return found.variance if found else 0.0
 
 
-def _verdict(metric: Metric, ahead: Estimate | None) -> str | None:
-    """Against the baseline, on the same candidates."""
-    if ahead is None or metric.better == "neither" or not metric.judged:
+def _verdict(metric: Metric, baseline: Estimate | None, ahead: Estimate | None) -> str | None:
+    """Against the baseline, on the same candidates. There is none where both are perfect."""
+    if not (baseline and ahead and metric.judged) or metric.better == "neither":
+        return None
+    if ahead.value == 0 and baseline.value == metric.range[metric.better == "higher"]:
         return None
     low, high = ahead.interval()
     if low <= 0 <= high:

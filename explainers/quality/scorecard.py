@@ -81,12 +81,15 @@ class Scorecard:
 
     def illustrations(self) -> dict[str, Any]:
         """The curves, and some pairs of similar candidates."""
-        bench, taught = self.bench, None
+        bench, taught, lesson_size = self.bench, None, None
         with suppress(NotApplicable):
+            lesson_size = len(coverage.lessons(bench)[0])
             taught = coverage.curves(Sample(bench, bench.pool), self.kinds.values())
         return {
             "deletion": deletion_curves(self.sample, self.kinds["relevance"]),
             "coverage": taught,
+            "lesson_size": lesson_size,
+            "pool": len(bench.pool),
             "calibration": held_out_calibration(bench),
             "similarity": {
                 "weights": bench.similarity.weights,

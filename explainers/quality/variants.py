@@ -54,9 +54,9 @@ def with_shuffled_labels(bench: Bench) -> Explainer:
 
 
 def without_column(bench: Bench, column: int) -> Explainer:
-    """Retrained to make the same decisions, with one column shuffled so that it says nothing."""
+    """Retrained to make the same decisions, on rows in which one column is the same for all."""
     rows = bench.codes[bench.pool]
-    rows[:, column] = bench.random("feedback").permutation(rows[:, column])
+    rows[:, column] = np.fmin.reduce(rows[:, column])
     return _retrained(bench, rows, bench.selected[bench.pool])
 
 

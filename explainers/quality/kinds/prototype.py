@@ -70,7 +70,9 @@ class Prototypes(Shown):
         seen = [np.union1d(lesson, places[lesson][shown[lesson] != NOBODY]) for lesson in lessons]
         decisions = reader.signs(bench.selected[np.append(bench.pool, self.profiles)])
         targets = [decisions[examples] for examples in seen]
-        return reader.predict(sample, bench.codes[self.profiles], seen, targets, attention)
+        guesses = reader.predict(sample, bench.codes[self.profiles], seen, targets, attention)
+        met = [examples[examples >= len(pool)] - len(pool) for examples in seen]
+        return reader.unless_seen(guesses, sample, self.profiles, met)
 
     def claims(self, sample: Sample, places: Array) -> tuple[Array, Array]:
         bench, nearest = self.bench, self.nearest(self.bench.pool[places])

@@ -88,6 +88,7 @@ class Shown(ABC):
         """The decisions that a reader predicts after each lesson, a column a lesson.
 
         A lesson is some places in the pool, whose candidates are shown with their explanations.
+        A prediction is NaN for anyone else whom those explanations show.
         """
 
     @abstractmethod

@@ -89,7 +89,7 @@ def size(sample: Sample, shown: Counterfactuals) -> Array:
     return shown.where_found(sample, shown.edits(sample.positions).sum(axis=1))
 
 
-@metric("Distance", "Compactness", "counterfactual", better="lower", judged=False)
+@metric("Distance", "Compactness", "counterfactual", better="lower", judged=False, index=True)
 def distance(sample: Sample, shown: Counterfactuals) -> Array:
     """The distance between a candidate and their changed self."""
     apart = sample.bench.distance.paired(sample.rows, shown.at(sample.positions))

@@ -63,7 +63,7 @@ def _differences(sample: Sample, shown: Shown) -> Array:
     return explanations - sample.rows if isinstance(shown, Counterfactuals) else explanations
 
 
-@metric("White-box check", "Correctness", *KINDS)
+@metric("White-box check", "Correctness", *KINDS, index=True)
 def white_box(_: Sample, shown: Shown) -> Array:
     """On a linear model with known weights: how close relevance is to the true contributions, how
     close a valid counterfactual's cost is to the least possible, or the share of people whose true

@@ -3,6 +3,7 @@
 import numpy as np
 
 from explainers.arrays import Array
+from explainers.quality import variants
 from explainers.quality.blends import Blender
 from explainers.quality.declarations import SIZE, NotApplicable, metric
 from explainers.quality.estimates import ratio, row_means
@@ -64,7 +65,7 @@ def size(sample: Sample, shown: Prototypes) -> Array:
     return (shown.at(sample.positions) != NOBODY).sum(axis=1)
 
 
-@metric("Mutual similarity", "Compactness", "prototype", better="neither")
+@metric("Mutual similarity", "Compactness", "prototype", better="neither", index=True)
 def mutual_similarity(sample: Sample, shown: Prototypes) -> Array:
     """One minus the mean distance between the profiles in an explanation. Near 1 they repeat one
     another, though profiles chosen for being near one candidate are always somewhat alike."""
@@ -89,11 +90,24 @@ def group_mix(sample: Sample, shown: Prototypes) -> Array:
     return row_means(np.where(ideal, leading.reshape(profiles.shape), np.nan))
 
 
+def _nearer_than(sample: Sample, profiles: Array, others: Array) -> Array:
+    """The share of the pool that is further from each of the `others` than its profile is."""
+    bench = sample.bench
+    apart = bench.distance.paired(bench.codes[profiles], bench.codes[others])
+    return _beats(apart, bench.distance.between(bench.codes[others], bench.codes[bench.pool]))
+
+
 @metric("Agreement with the nearest real case", "Coherence", "prototype")
 def method_agreement(sample: Sample, shown: Prototypes) -> Array:
     """Another method explains by the most similar real candidate. This is the share of candidates
     who are further from that person than the nearest profile is. Chance is one half."""
-    bench, places = sample.bench, sample.to_others().argmin(axis=1)
-    profiles = bench.codes[shown.nearest(sample.positions)]
-    apart = bench.distance.paired(profiles, bench.codes[bench.pool[places]])
-    return shown.where_found(sample, _beats(apart, bench.within_pool[places]))
+    cases = sample.bench.pool[sample.to_others().argmin(axis=1)]
+    return shown.where_found(sample, _nearer_than(sample, shown.nearest(sample.positions), cases))
+
+
+@metric("Alike with another seed", "Consistency", "prototype", costly=True)
+def likeness(sample: Sample, shown: Prototypes) -> Array:
+    """Another seed may pick other people of the same sort. This is the share of candidates who are
+    further from a rerun's nearest profile than the first run's is. Chance is one half."""
+    again = shown.at(sample.positions, sample.bench.variant(variants.reseeded))[:, 0]
+    return shown.where_found(sample, _nearer_than(sample, shown.nearest(sample.positions), again))

@@ -101,7 +101,7 @@ def rank_correlation(sample: Sample, shown: Relevances) -> Array:
     return row_means(np.where(missing, np.nan, correlation(own[:, None], theirs)))
 
 
-@metric("Max-sensitivity", "Continuity", "relevance", better="lower")
+@metric("Max-sensitivity", "Continuity", "relevance", better="lower", index=True)
 def sensitivity(sample: Sample, shown: Relevances) -> Array:
     """The largest distance from a similar candidate's relevance, over the sum of both lengths."""
     neighbours, missing = neighbours_of(sample)
@@ -114,7 +114,7 @@ def shares(values: Array) -> Array:
     return ratio(np.abs(values), np.abs(values).sum(axis=1, keepdims=True))
 
 
-@metric("Entropy", "Covariate complexity", "relevance", better="lower")
+@metric("Entropy", "Covariate complexity", "relevance", better="lower", index=True)
 def entropy(sample: Sample, shown: Relevances) -> Array:
     """Entropy of the absolute values: 0 when one column has it all, 1 when all are equal."""
     return ratio(entr(shares(shown.at(sample.positions))).sum(axis=1), np.log(sample.bench.width))
@@ -192,7 +192,7 @@ def job_relevance(sample: Sample, shown: Relevances) -> Array:
     """The share of the absolute relevance on the columns declared relevant to the job. A low share
     from a faithful explanation speaks against the model."""
     if not sample.bench.job_relevant:
-        raise NotApplicable("No columns are declared relevant to the job (job_relevant).")
+        raise NotApplicable("The schema file lists no columns under job_relevant.")
     relevant = sample.bench.named(sample.bench.job_relevant)
     return (shares(shown.at(sample.positions)) * relevant).sum(axis=1)
 
@@ -205,4 +205,4 @@ def feedback(sample: Sample, shown: Relevances) -> Array:
     the feedback that it must not use that column."""
     column = int(np.abs(sample.column_drops).mean(axis=0).argmax())
     retrained = sample.bench.variant(variants.without_column, column)
-    return shares(shown.at(sample.positions, retrained))[:, column]
+    return np.nan_to_num(shares(shown.at(sample.positions, retrained))[:, column])

@@ -14,7 +14,7 @@ from explainers.errors import InputError
 from explainers.quality.similarity import MOST_WEIGHT
 from explainers.schema import Column, Schema
 from frontend.audits.pages import model_view
-from frontend.audits.scorecard.tables import comparison
+from frontend.audits.scorecard.tables import changes
 from frontend.audits.scorecard.views import render_scorecard
 
 
@@ -69,7 +69,7 @@ def variation(request: HttpRequest, run: Run, key: str) -> HttpResponse:
     context: dict[str, Any] = {"variation": found}
     if card := found["scorecard"]:
         context |= _examples(run, card) | {
-            "comparison": comparison(scorecard(run), card),
+            "comparison": changes(scorecard(run), card),
             "sides": ("The run's own", "These settings"),
         }
     response = _render(request, run, SimilarityForm(_columns(run), found), context)

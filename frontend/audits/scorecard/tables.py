@@ -1,5 +1,6 @@
 """A scorecard's figures, arranged and put into words for the page and the report."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -9,26 +10,43 @@ from frontend.templatetags.figures import number, percent
 
 Card = dict[str, Any]
 
-COVERAGE = "After 20 explanations you would predict this model {} of the time."
-SENTENCES: dict[tuple[str, str], str] = {
+COVERAGE = "After {lesson} explanations you would predict this model {} of the time."
+# For each headline measure: what its figure means, and who has no score.
+WORDING: dict[tuple[str, str], tuple[str, str]] = {
     ("relevance", "fidelity"): (
-        "What the bars say and what the model does when fields are removed have a correlation "
-        "of {}."
+        "The stated reasons match what the model does when fields are removed, with a "
+        "correlation of {}.",
+        "whose score no field moves",
     ),
-    ("relevance", "stability"): "Similar candidates are given {} of the same main reasons.",
+    ("relevance", "stability"): (
+        "Similar candidates are given {} of the same main reasons.",
+        "with nobody similar",
+    ),
+    ("relevance", "coverage"): (COVERAGE, "whom the reader was shown"),
     ("counterfactual", "fidelity"): (
-        "The advice still works {} of the time if the candidate's other details shift a little."
+        "The advice still works {} of the time if the candidate's other details shift a little.",
+        "for whom no advice was found",
     ),
-    ("counterfactual", "stability"): "Similar candidates are advised {} of the same changes.",
+    ("counterfactual", "stability"): (
+        "Similar candidates are advised {} of the same changes.",
+        "with no advice, or nobody similar who has any",
+    ),
+    ("counterfactual", "coverage"): (COVERAGE, "whom the reader was shown"),
     ("prototype", "fidelity"): (
         "{} of the time, the model finds the nearest profile more like the candidate than a "
-        "random person."
+        "random person.",
+        "with no profile",
     ),
-    ("prototype", "stability"): "Similar candidates are shown {} of the same profiles.",
-    ("relevance", "coverage"): COVERAGE,
-    ("counterfactual", "coverage"): COVERAGE,
-    ("prototype", "coverage"): COVERAGE,
+    ("prototype", "stability"): (
+        "Similar candidates are shown {} of the same profiles.",
+        "with nobody similar",
+    ),
+    ("prototype", "coverage"): (COVERAGE, "whom the reader was shown"),
 }
+SHORTFALLS = {"unclear": "That is no clear gain on {}.", "worse": "That is worse than {}."}
+RIVALS = {"random": "random explanations", "none": "seeing the decisions alone"}
+# Each rests on one random model, whose luck its interval does not cover.
+ONE_DRAW = {"randomisation", "contrastivity"}
 VERDICTS = {
     "better": ("Beats the baseline", "good"),
     "unclear": ("No clear lead", "caution"),
@@ -41,34 +59,42 @@ def by_name(card: Card) -> dict[tuple[str, str], dict[str, Any]]:
     return {(metric["kind"], metric["key"]): _shown(metric) for metric in card["metrics"]}
 
 
-def _shown(metric: dict[str, Any]) -> dict[str, Any]:
-    words, tone = VERDICTS.get(metric["verdict"], ("", "neutral"))
-    return metric | {"kind_label": KINDS[metric["kind"]], "words": words, "tone": tone}
-
-
-def headlines(card: Card) -> list[dict[str, Any]]:
-    metrics = by_name(card)
-    return [
-        {"label": label, "measures": [_headline(metrics[kind, key]) for key in HEADLINES]}
-        for kind, label in KINDS.items()
-    ]
-
-
 def written(kind: str, key: str, value: float | None) -> str:
     """A headline measure as every page shows it. One is a correlation, and the rest are shares."""
     return number(value) if (kind, key) == ("relevance", "fidelity") else percent(value)
 
 
-def _headline(metric: dict[str, Any]) -> dict[str, Any]:
-    name = metric["kind"], metric["key"]
-    show = partial(written, *name)
-    defined = metric["value"] is not None
+def _shown(metric: dict[str, Any]) -> dict[str, Any]:
+    words, tone = VERDICTS.get(metric["verdict"], ("", "neutral"))
+    show: Callable[[float | None], str] = percent if metric.get("is_share") else number
+    if metric["key"] in HEADLINES:
+        show = partial(written, metric["kind"], metric["key"])
     return metric | {
+        "kind_label": KINDS[metric["kind"]],
+        "words": words,
+        "tone": tone,
         "figure": show(metric["value"]),
-        "sentence": SENTENCES[name].format(show(metric["value"])) if defined else metric["reason"],
         "range": " to ".join(map(show, metric["interval"] or ())),
-        "rival": BASELINES.get(metric["baseline_is"]),
         "rival_figure": show(metric["baseline"]),
+    }
+
+
+def headlines(card: Card) -> list[dict[str, Any]]:
+    metrics, lesson = by_name(card), card.get("lesson_size") or 20
+    return [
+        {"label": label, "measures": [_headline(metrics[kind, key], lesson) for key in HEADLINES]}
+        for kind, label in KINDS.items()
+    ]
+
+
+def _headline(metric: dict[str, Any], lesson: int) -> dict[str, Any]:
+    sentence, unscored = WORDING[metric["kind"], metric["key"]]
+    rival = metric["baseline_is"]
+    return metric | {
+        "sentence": metric["reason"] or sentence.format(metric["figure"], lesson=lesson),
+        "shortfall": SHORTFALLS.get(metric["verdict"], "").format(RIVALS.get(rival)),
+        "unscored": "" if metric["reason"] else unscored,
+        "rival": BASELINES.get(rival),
         "bar": round(100 * max(metric["value"] or 0, 0)),
         "mark": round(100 * max(metric["baseline"] or 0, 0)),
     }
@@ -131,10 +157,16 @@ def _gap(measure: dict[str, Any]) -> dict[str, Any]:
     show, gap = partial(written, measure["kind"], measure["key"]), measure["gap"]
     figures = {"figure": show(measure["value"])}
     if gap["interval"]:
-        low, high = map(show, gap["interval"])
-        figures["gap_figure"] = f"{show(gap['value'])} ({low} to {high})"
+        value, low, high = (_signed(show(each)) for each in (gap["value"], *gap["interval"]))
+        figures["gap_figure"] = f"{value} ({low} to {high})"
         figures["others"] = show(measure["value"] - gap["value"])
     return measure | figures
+
+
+def _signed(figure: str) -> str:
+    """A difference of two percentages is in points, so it loses the sign of per cent."""
+    figure = figure.removesuffix("%")
+    return figure if figure.startswith("−") or not figure.strip("0.") else f"+{figure}"
 
 
 def comparison(one: Card, other: Card) -> list[dict[str, Any]]:
@@ -155,8 +187,22 @@ def comparison(one: Card, other: Card) -> list[dict[str, Any]]:
 
 def _ahead(one: dict[str, Any], other: dict[str, Any]) -> int | None:
     """1 or 2 for the better side."""
-    if one["better"] == "neither" or not (one["interval"] and other["interval"]):
+    if one["better"] == "neither" or one["key"] in ONE_DRAW:
+        return None
+    if not (one["interval"] and other["interval"]):
         return None
     if one["interval"][0] <= other["interval"][1] and other["interval"][0] <= one["interval"][1]:
         return None
     return 1 if (one["value"] > other["value"]) == (one["better"] == "higher") else 2
+
+
+def changes(one: Card, other: Card) -> list[dict[str, Any]]:
+    """The metrics that two scorings of one run disagree on. Neither is the better."""
+    tables = comparison(one, other)
+    for table in tables:
+        table["rows"] = [{"sides": row["sides"]} for row in table["rows"] if _differ(*row["sides"])]
+    return tables
+
+
+def _differ(one: dict[str, Any], other: dict[str, Any]) -> bool:
+    return one["key"] in HEADLINES or one["figure"] != other["figure"]

@@ -55,6 +55,7 @@ CATCHES = {
     )
     | {
         "stability": "random noisy",
+        "likeness": "random noisy",
         "coverage": "random constant",
         "reach": "constant",
         "reach_holds": "random",

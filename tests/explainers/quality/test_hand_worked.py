@@ -18,6 +18,7 @@ from sklearn.pipeline import make_pipeline
 
 from explainers import Explainer, Schema
 from explainers.quality import Bench, Scorecard, Similarity
+from explainers.quality.methods import explain
 from explainers.quality.metrics import METRICS
 from explainers.quality.sample import Sample
 
@@ -130,6 +131,8 @@ WORKED = [
     ("prototype", "group_mix", two_profiles, 0),
     # The nearest real case is one flip from the candidate: 11 are further from it, and 4 as far.
     ("prototype", "method_agreement", showing(0), (11 + 4 / 2) / 16),
+    # A rerun shows the same profile, from whom the 15 others are further.
+    ("prototype", "likeness", showing(D), (15 + 1 / 2) / 16),
 ]
 WORKED_BELOW = {
     "rank_correlation", "plausibility", "feedback", "contrastivity", "error_coverage",
@@ -169,6 +172,20 @@ def test_explanations_that_ignore_the_model_ignore_retraining_too():
     scored = card(TRUE, copies=13)
     assert scored.measure("relevance", "contrastivity")["value"] == 0
     assert scored.measure("relevance", "feedback")["value"] == pytest.approx(4 / 7)
+
+
+def test_true_relevance_leaves_a_column_that_the_retrained_model_may_not_use():
+    found = card(explain, copies=13).measure("relevance", "feedback")
+    assert found["value"] == pytest.approx(0, abs=1e-3)
+
+
+def test_the_reader_is_not_asked_about_profiles_that_they_were_shown():
+    assert card(two_profiles).measure("prototype", "coverage")["undefined"] == 2
+
+
+def test_a_perfect_score_is_not_faulted_for_a_perfect_baseline():
+    found = card(flipping(A)).measure("counterfactual", "forbidden")
+    assert (found["value"], found["baseline"], found["verdict"]) == (0, 0, None)
 
 
 def test_those_without_a_counterfactual_are_counted_as_undefined():

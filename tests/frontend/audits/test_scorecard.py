@@ -6,7 +6,7 @@ from audit.models import Batch
 from audit.runs.scorecard.results import headline, own_quality, scorecard
 from explainers.quality.declarations import PROPERTIES
 from frontend.audits.report import render_report
-from frontend.audits.scorecard.tables import comparison
+from frontend.audits.scorecard.tables import comparison, headlines
 from tests.audit.factories import finished, make_run
 from tests.audit.saved_run import saved_run
 from tests.frontend.audits.reading import answers, text, url
@@ -31,6 +31,16 @@ def test_the_page_and_the_report_give_the_stored_figures_in_words(run, client):
         assert f"you would predict this model {coverage:.0%} of the time" in shown
         assert "The values are exact, so there is no error to state." in shown
         assert all(name in shown for name in [*PROPERTIES, "Reliability diagram", "Fields removed"])
+
+
+def test_a_headline_without_a_lead_says_so_and_counts_the_explanations_really_seen(run):
+    card = scorecard(run) | {"lesson_size": 6}
+    card["metrics"][5] |= {"value": 0.57, "verdict": "unclear", "baseline_is": "none"}
+    coverage = headlines(card)[1]["measures"][2]
+    assert (coverage["sentence"], coverage["shortfall"]) == (
+        "After 6 explanations you would predict this model 57% of the time.",
+        "That is no clear gain on seeing the decisions alone.",
+    )
 
 
 def test_a_model_that_selects_nobody_gets_reasons_in_place_of_figures(auditor, client):
@@ -62,7 +72,7 @@ def test_comparing_needs_a_run_that_the_auditor_may_see(run, client, outsider):
     [("higher", [0.7, 0.9], 2), ("lower", [0.7, 0.9], 1), ("higher", [0.55, 0.9], None)],
 )
 def test_a_side_is_better_only_where_intervals_are_apart(better, interval, ahead):
-    metric = {"kind": "relevance", "key": "x", "better": better, "verdict": None}
+    metric = {"kind": "relevance", "key": "x", "better": better, "verdict": None, "baseline": 0}
     one = {"metrics": [metric | {"value": 0.5, "interval": [0.4, 0.6]}]}
     other = {"metrics": [metric | {"value": 0.8, "interval": interval}]}
     assert comparison(one, other)[0]["rows"][0]["ahead"] == ahead
