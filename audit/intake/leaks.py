@@ -39,7 +39,7 @@ _CREDENTIAL = re.compile(
     r"|experience|skills?|languages?|publications|referr\w+|internal|cv|resume)\b"
 )
 
-_SAMPLE = 20_000
+_SAMPLE, _SAMPLE_OF_EACH = 20_000, 100
 _FEWEST_OF_AN_OUTCOME = 10
 _FEW_VALUES = 12
 # AUCs: all but deciding as a number and as a category, close, and worth a mention.
@@ -63,7 +63,7 @@ def ties_to_outcome(
     columns: dict[str, Typed], selected: np.ndarray, decisions: pd.Series | None
 ) -> dict[str, Tie]:
     """`decisions` are the recorded ones, as written."""
-    rows = np.random.default_rng(0).permutation(len(selected))[:_SAMPLE]
+    rows = _sample(selected)
     selected, decisions = selected[rows], None if decisions is None else decisions.take(rows)
     if min(selected.sum(), (~selected).sum()) < _FEWEST_OF_AN_OUTCOME:
         return {}
@@ -78,6 +78,15 @@ def ties_to_outcome(
             others = listed(other for other in names if other != name)
             ties.setdefault(name, Tie("decisive", f"settles the outcome together with {others}"))
     return ties
+
+
+def _sample(selected: np.ndarray) -> np.ndarray:
+    """Random rows, with enough of each outcome however rare it is."""
+    rows = np.random.default_rng(0).permutation(len(selected))
+    taken = np.arange(len(rows)) < _SAMPLE
+    for outcome in (True, False):
+        taken[np.flatnonzero(selected[rows] == outcome)[:_SAMPLE_OF_EACH]] = True
+    return rows[taken]
 
 
 @dataclass(frozen=True)
@@ -174,7 +183,8 @@ class _Suspect:
         if self.decisions is None or len(self._counts) > 2 * _FEW_VALUES:
             return ""
         ours, theirs = _meanings(self.column.values), _meanings(self.decisions)
-        if set(theirs) <= {"0", "1"}:
+        # Any requirement may be written in the decision's own two words, such as pass and fail.
+        if theirs.nunique() <= 2:
             return ""
         same = (ours == theirs).mean()
         by_chance = (ours.value_counts(normalize=True) * theirs.value_counts(normalize=True)).sum()
@@ -183,18 +193,14 @@ class _Suspect:
         return f"holds the same value as the decision in {same:.0%} of the rows"
 
     def _copy(self) -> str:
-        """A copy is all but exact, or slips both ways. A requirement errs on one side only."""
         is_measure = self.column.kind == "number" and len(self._counts) > _FEW_VALUES
         if is_measure or self._rank_separation >= _CLOSE:
             return ""
-        guess = rates_elsewhere(self.levels, self.selected) > self.selected.mean()
-        missed, extra = (~guess[self.selected]).mean(), guess[~self.selected].mean()
-        wrong = (guess != self.selected).mean()
-        is_exact = wrong <= 0.05 * min(self.selected.mean(), 1 - self.selected.mean())
-        slips_alike = max(missed, extra) <= min(0.08, 5 * min(missed, extra))
-        if not (is_exact or slips_alike):
-            return ""
-        return f"gives the outcome away in {1 - wrong:.0%} of the rows"
+        # A blank may stand for one outcome, or be a mere gap.
+        for rows, which in ((np.ones_like(self._filled), "rows"), (self._filled, "filled rows")):
+            if rows.mean() >= 0.5 and (share := _copied(self.levels[rows], self.selected[rows])):
+                return f"gives the outcome away in {share:.0%} of the {which}"
+        return ""
 
     def _split(self) -> str:
         """Scores run on smoothly across a pass mark, where a copy forms two populations."""
@@ -218,6 +224,20 @@ class _Suspect:
         if self._rank_separation >= _CLOSE:
             area, least = self._rank_separation, _DECIDING_NUMBER
         return f"all but decides the outcome (AUC {area:.2f})" if area >= least else ""
+
+
+def _copied(levels: np.ndarray, selected: np.ndarray) -> float | None:
+    """The share that a copy gets right. It is all but exact, or slips both ways.
+
+    A requirement errs on one side only.
+    """
+    rarer = min(selected.sum(), (~selected).sum())
+    if rarer < _FEWEST_OF_AN_OUTCOME:
+        return None
+    wrong = (rates_elsewhere(levels, selected) > selected.mean()) != selected
+    fewer, more = sorted([wrong[selected].mean(), wrong[~selected].mean()])
+    is_copy = wrong.sum() <= 0.05 * rarer or more <= min(0.08, 5 * fewer)
+    return float(1 - wrong.mean()) if is_copy else None
 
 
 def _meanings(values: pd.Series) -> pd.Series:

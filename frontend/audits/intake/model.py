@@ -30,21 +30,8 @@ class ModelForm(StepForm, ModelOptions):
     )
 
     def build(self) -> None:
-        supplied = [("supplied", f"The one you uploaded: {self.upload.model_name}")]
-        self.offer(supplied if self.upload.model_name else [NO_MODEL, *STAND_INS])
         self.fields["name"].initial = PurePath(self.upload.file_name).stem
-        if self.upload.model_name:
-            self.fields["model"].help_text = ""
-            self.fields["model_favourable"] = forms.CharField(
-                label="The model's class that means selected",
-                required=False,
-                help_text="Left blank, it is the file's own word for selected, or else 1.",
-            )
-        elif not self.draft.columns("decision"):
-            self.fields["threshold"].label = "Selected from this score up"
-            self.fields[
-                "threshold"
-            ].help_text = "Left blank, it is the median. With a stand-in, give a probability."
+        self._offer_models()
         described = [*self.draft.columns("feature"), *self.draft.columns("protected")]
         self.columns = [column for column in described if column["kind"] != "date"]
         self.entries = [
@@ -55,6 +42,22 @@ class ModelForm(StepForm, ModelOptions):
         ]
         self.links = [self._link(n, [("", "—"), *linkable]) for n in range(LINKS)]
         self._ask_about_suspects()
+
+    def _offer_models(self) -> None:
+        if self.upload.model_name:
+            self.offer([("supplied", f"The one you uploaded: {self.upload.model_name}")])
+            self.fields["model"].help_text = ""
+            self.fields["model_favourable"] = forms.CharField(
+                label="The model's class that means selected",
+                required=False,
+                help_text="Left blank, it is the file's own word for selected, or else 1.",
+            )
+            return
+        self.offer([NO_MODEL, *STAND_INS])
+        if not self.draft.columns("decision"):
+            cut = self.fields["threshold"]
+            cut.label = "Selected from this score up"
+            cut.help_text = "Left blank, it is the median. With a stand-in, give a probability."
 
     def _ask_about_suspects(self) -> None:
         """A warning about a column that could be trained on becomes a question."""

@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 
 from audit.intake import read_table
+from audit.intake.columns import Typed
+from audit.intake.leaks import ties_to_outcome
 from audit.intake.preparation import prepare
 from audit.intake.settings import parse_settings
 from tests.audit.intake.test_preparation import prepared, warned
@@ -34,6 +36,7 @@ LEAKS = {
     "blurred": ("x", np.round(HIRED + 0.1 * NOISE, 4)),
     "zero if rejected": ("x", np.where(HIRED & (NOISE < 2), np.round(np.exp(NOISE), 2), 0)),
     "with slips": ("x", np.where(HIRED ^ (NOISE > 2), "a", "b")),
+    "with gaps": ("x", np.where(NOISE > 0.7, "", np.where(HIRED, "a", "b"))),
     "codes": ("x", np.where(HIRED, np.where(NOISE > 0, 1, 4), np.where(NOISE > 0, 2, 3))),
     "reason": ("x", np.where(HIRED, "", np.where(NOISE > 0, "skills", "fit"))),
     "date": ("x", np.where(HIRED, pd.date_range("2025-01-01", periods=600).astype(str), "")),
@@ -63,6 +66,18 @@ def test_a_second_opinion_on_the_decisions_own_scale_is_kept_out():
     warning = prepared({"x": opinion, "hired": grade}, favourable=[2, 3]).warnings[0]
     assert f"same value as the decision in {(grade == opinion).mean():.0%}" in warning["message"]
     assert warning["kind"] == "leak"
+
+
+def test_a_requirement_in_the_decisions_two_words_is_no_second_opinion():
+    table = {"x": HIRED, "hired": HIRED & (NOISE < 1)}
+    table = {name: np.where(passed, "pass", "fail") for name, passed in table.items()}
+    assert prepared(table, favourable="pass").kept_out == {}
+
+
+def test_a_leak_is_found_however_rare_selection_is():
+    hired = np.arange(200_000) < 30
+    salary = Typed("number", pd.Series(np.where(hired, np.arange(200_000), np.nan)))
+    assert ties_to_outcome({"x": salary}, hired, None)["x"].kind == "leak"
 
 
 def test_columns_that_settle_it_together_are_asked_about_but_not_a_bystander():
