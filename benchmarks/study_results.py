@@ -2,8 +2,9 @@
 
     uv run python -m benchmarks.study_results [--people 1000 10000] [--home FOLDER]
 
-Times are CPU seconds. A command's time includes starting Python. The last rows set the ANOVA and
-the ordinal model beside statsmodels on the same answers.
+Times are CPU seconds. A command's time includes starting Python. On a served site, a worker spends
+most of a page's time after new answers. The last rows set the ANOVA and the ordinal model beside
+statsmodels on the same answers.
 """
 
 import argparse

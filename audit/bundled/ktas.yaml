@@ -1,4 +1,4 @@
-# Settings for the emergency patients of Moon et al. (PLOS ONE, 2019). See docs/triage.md.
+# Settings for the emergency patients of Moon et al. (PLOS ONE, 2019). See docs/bundled-studies.md.
 name: Emergency patients (KTAS)
 source: Moon et al. 2019, PLOS ONE
 decision: KTAS_expert
