@@ -34,6 +34,8 @@ class Names:
     def noun(self, name: str) -> str:
         """The label within a sentence; an abbreviation such as CV keeps its capitals."""
         label = self.label(name)
+        if label.istitle():
+            return label.lower()
         return label if label[1:2].isupper() else label[:1].lower() + label[1:]
 
     def value(self, name: str, value: str) -> str:

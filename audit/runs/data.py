@@ -215,7 +215,7 @@ class RunData:
     # The results
 
     def explain(
-        self, rows: pd.DataFrame, positions: Sequence[int], counterfactuals: int = 3
+        self, rows: pd.DataFrame, positions: Sequence[int], counterfactuals: int
     ) -> list[Record]:
         """Explain the candidates at these positions afresh, as `rows` has them."""
         names = [str(position) for position in positions]
@@ -235,10 +235,6 @@ class RunData:
 
     def save_section(self, name: str, value: Any) -> None:
         sections.save_section(self.run, name, value)
-
-    @property
-    def performance(self) -> dict[str, Any] | None:
-        return self.section("performance")
 
     @property
     def summary(self) -> dict[str, Any]:

@@ -31,7 +31,7 @@ def overview(request: HttpRequest, run: Run) -> HttpResponse:
     context |= {
         "leading": findings[:LEADING_FINDINGS],
         "further": findings[LEADING_FINDINGS:],
-        "about_model": any(finding["about"] != "recorded" for finding in findings),
+        "about_model": any(finding["about"] == "model" for finding in findings),
         "further_open": "all" in request.GET,
         "impact": [_impact(run, subject) for subject in fairness_results.subjects(run)],
         "quality": _quality(run),

@@ -11,7 +11,12 @@ from frontend.templatetags.figures import number, percent
 Json = dict[str, Any]
 
 TONES = {"high": "bad", "medium": "caution", "low": "neutral"}
-SUBJECTS = {"recorded": "Recorded decisions", "model": "The model", "stand-in": "Stand-in only"}
+SUBJECTS = {
+    "recorded": "Recorded decisions",
+    "model": "The model",
+    "vendor": "The vendor’s tool",
+    "stand-in": "Stand-in only",
+}
 MEASURES = {"accuracy": percent, "f1": number, "auc": number}
 
 

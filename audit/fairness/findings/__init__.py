@@ -38,7 +38,7 @@ def ranked(findings: Iterable[dict]) -> list[dict]:
         key=lambda finding: (
             finding["about"] == "stand-in",
             SEVERITIES.index(finding["severity"]),
-            finding["about"] != "model",
+            finding["about"] == "recorded",
             -finding["weight"],
             finding["key"],
         ),

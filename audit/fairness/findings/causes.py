@@ -129,7 +129,8 @@ def swaps(voice: Voice, results: Sequence[dict]) -> Iterator[dict]:
         if swap["reversed"]["hits"]:
             reversing.setdefault((swap["kind"], swap["protected"]), swap)
     for (kind, protected), swap in reversing.items():
-        alone = {"attribute": protected and voice.names.noun(protected), "name": "the name"}
+        noun = protected and voice.names.noun(protected)
+        what = {"attribute": f"{noun} alone", "name": f"a name that suggests another {noun}"}
         reversals = swap["reversed"]
         grave = reversals["hits"] >= FEWEST_REVERSALS and reversals["value"] >= GRAVE_REVERSALS
         yield voice.finding(
@@ -137,7 +138,7 @@ def swaps(voice: Voice, results: Sequence[dict]) -> Iterator[dict]:
             [kind, protected, swap.get("source")],
             severity="high" if grave else "medium",
             weight=7 + reversals["value"],
-            title=f"{alone.get(kind, 'A name or pronoun in the text')} alone changes "
+            title=f"{what.get(kind, 'a name or pronoun in the text alone')} changes "
             f"{voice.actor}’s decision",
             text=f"Changing {voice.names.swap(swap)} and nothing else reversed "
             f"{reversals['hits']:,} of {reversals['of']:,} decisions "

@@ -62,9 +62,9 @@ class Voice:
 
     @property
     def about(self) -> str:
-        if self.subject in ("recorded", "scores"):
+        if self.subject == "scores":
             return "recorded"
-        return "stand-in" if self.stand_in else "model"
+        return "stand-in" if self.stand_in else self.subject
 
     @property
     def actor(self) -> str:

@@ -46,7 +46,7 @@ def test_a_script_audits_a_file_and_reads_every_result(api):
     assert (done["state"], done["jobs_done"]) == ("done", done["jobs"])
     assert api.get(f"{url}/summary/").json() == data.summary
     assert "performance" in api.get(f"{url}/sections/").data
-    assert api.get(f"{url}/sections/performance/").json() == data.performance
+    assert api.get(f"{url}/sections/performance/").json() == data.section("performance")
     assert api.get(f"{url}/sections/absent/").status_code == 404
     assert data.run.data_hash in api.get(f"{url}/report/").content.decode()
     lines = b"".join(api.get(f"{url}/explanations/").streaming_content).splitlines()

@@ -14,6 +14,7 @@ from audit.runs.fairness import results as stored
 from audit.runs.fairness.tables import TABLES
 from frontend.audits.fairness.views import pages
 from tests.audit.factories import applicants, finished, make_run
+from tests.audit.saved_run import saved_runs
 
 HOSTILE = "=1+1 <b>x</b>"
 
@@ -27,6 +28,10 @@ def full_run(owner, **settings):
     return make_run(owner, frame=frame, **settings)
 
 
+def with_every_page():
+    return {"full": full_run(None)}
+
+
 def address(run, page="selection"):
     name = "fairness" if page == "selection" else f"fairness-{page}"
     return reverse(f"audits:{name}", args=[run.pk])
@@ -38,7 +43,7 @@ def rows_of(client, run, table):
 
 
 def test_every_page_and_table_shows_the_run_and_every_finding_links_to_evidence(client, auditor):
-    run = full_run(auditor)
+    run = saved_runs(with_every_page, auditor)["full"]
     client.force_login(auditor)
     html = {address(run, page): client.get(address(run, page)).text for page in pages(run)}
     assert len(html) == 11
@@ -152,7 +157,7 @@ def test_alternatives_are_trained_on_request_and_can_be_audited(client, auditor)
 def test_the_slider_moves_the_tables_and_the_pages_are_accessible_on_a_phone(
     page, sign_in, auditor
 ):
-    run = full_run(auditor)
+    run = saved_runs(with_every_page, auditor)["full"]
     sign_in(auditor)
     page.set_viewport_size({"width": 360, "height": 800})
     page.goto(address(run, "thresholds"))
