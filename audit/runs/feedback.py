@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from audit.files import load_bytes, save_bytes, sha256, strict_json
@@ -29,13 +29,13 @@ class Feedback:
         return cls(**{name: ordered(entries) for name, entries in parts.items()})
 
     def __or__(self, other: "Feedback") -> "Feedback":
-        theirs = asdict(other)
-        return self.from_json({name: (*ours, *theirs[name]) for name, ours in asdict(self).items()})
+        theirs = vars(other)
+        return self.from_json({name: (*ours, *theirs[name]) for name, ours in vars(self).items()})
 
     @property
     def key(self) -> str:
         """The same for the same feedback, whoever gave it."""
-        parts = {name: sorted(part) for name, part in asdict(self).items()}
+        parts = {name: sorted(part) for name, part in vars(self).items()}
         return sha256(strict_json(parts).encode())[:32]
 
 

@@ -42,12 +42,11 @@ def is_retrainable(data: RunData) -> bool:
 
 def retrain(run_id: int, feedback: dict[str, Any]) -> None:
     """The job that a participant waits for."""
-    outcome(run_id, Feedback.from_json(feedback))
+    outcome(open_run(run_id), Feedback.from_json(feedback))
 
 
-def outcome(run_id: int, feedback: Feedback) -> dict[str, Any]:
+def outcome(data: RunData, feedback: Feedback) -> dict[str, Any]:
     """What retraining on this feedback gives. It is worked out once."""
-    data = open_run(run_id)
     if (found := stored_outcome(data.run, feedback)) is None:
         found = workshop(data).measure(feedback)
         store_outcome(data.run, feedback, found)

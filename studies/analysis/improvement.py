@@ -1,12 +1,14 @@
 """What each round of feedback did to the model, to its flaw, and to people's trust in it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 from typing import Any
 
 import pandas as pd
 
 from audit.fairness.inference import share
+from audit.runs.data import RunData, open_run
 from audit.runs.feedback import Feedback
 from explainers.errors import InputError
 from studies.analysis.dataset import Dataset
@@ -42,17 +44,20 @@ def rounds_table(data: Dataset) -> pd.DataFrame:
     answers = data.answers[data.answers.step.isin(steps)]
     for pk, item, value in answers[["participant", "item", "value"]].itertuples(index=False):
         given[pk][item] = value
+    opened = cache(open_run)
     people = data.people[["revision", "condition"]].itertuples()
     rows = [
         {"participant": pk, **row}
         for pk, revision, condition in people
         if pk in given
-        for row in _rounds(revision, condition, given[pk])
+        for row in _rounds(revision, condition, given[pk], opened)
     ]
     return pd.DataFrame(rows, columns=["participant", "step", "flaw_found", *MEASURES])
 
 
-def _rounds(revision: Any, condition: Any, values: Mapping[str, str]) -> Iterator[Result]:
+def _rounds(
+    revision: Any, condition: Any, values: Mapping[str, str], opened: Callable[[int], RunData]
+) -> Iterator[Result]:
     track, so_far = frozen(revision).track(condition), Feedback()
     run = track.cell.run
     steps = [kind for kind in track.steps if isinstance(kind, GiveFeedback | Retrained)]
@@ -67,7 +72,7 @@ def _rounds(revision: Any, condition: Any, values: Mapping[str, str]) -> Iterato
         )
         yield {
             "step": kind.step.name,
-            **_changes(run, so_far),
+            **_changes(opened(run), so_far),
             **_flaw(offers, so_far),
             "trust_before": before,
             "trust_after": after and float(after),
@@ -75,7 +80,7 @@ def _rounds(revision: Any, condition: Any, values: Mapping[str, str]) -> Iterato
         }
 
 
-def _changes(run: int, feedback: Feedback) -> Result:
+def _changes(run: RunData, feedback: Feedback) -> Result:
     """Nothing if the retraining never finished and the model no longer loads."""
     from audit.runs.retraining import outcome  # Loads scikit-learn, which other studies can spare.
 

@@ -61,7 +61,7 @@ class Improving(StepKind):
         from studies.design.feedback import fields
 
         for run in source.runs:
-            outcome(run, Feedback())
+            outcome(source.data(run), Feedback())
         return {str(run): {"fields": fields(source, run)} for run in source.runs}
 
     def figures(self, moment: Moment, *, compared: bool) -> Panel | None:

@@ -28,8 +28,8 @@ WORDS = ("caribbean", "football", "netball", "rugby", "women")
 MENDED = Feedback(PROXIES, tuple(("cv", word) for word in WORDS))
 
 
-def proxy_run(owner, size):
-    runs = case.install(owner, size=size)
+def proxy_run(size):
+    runs = case.install(None, size=size)
     for unused in ("fair", "direct"):
         jobs.cancel(runs[unused].batch)
     return runs["proxy"]
@@ -49,10 +49,9 @@ def work():
         jobs.finish(batch)
 
 
-def test_each_kind_of_feedback_moves_the_model_as_it_should(researcher):
-    run = proxy_run(researcher, 1500)
-    original, mended = (retraining.outcome(run.pk, given) for given in (Feedback(), MENDED))
-    data = retraining.open_run(run)
+def test_each_kind_of_feedback_moves_the_model_as_it_should(db):
+    data = retraining.open_run(proxy_run(1500))
+    original, mended = (retraining.outcome(data, given) for given in (Feedback(), MENDED))
     unseen = data.groups[data.held_out].assign(selected=data.selected[data.held_out])
     rates = [unseen.groupby(name, observed=True).selected.mean() for name in data.groups]
     assert original["accuracy"] == (data.selected == data.truth)[data.held_out].mean()
@@ -61,25 +60,27 @@ def test_each_kind_of_feedback_moves_the_model_as_it_should(researcher):
     assert [mended["reliance"][name] for name in PROXIES] == [0, 0, 0]
     assert mended["accuracy"] > original["accuracy"]
     assert original["impact_ratio"] < 0.65 < 0.8 < mended["impact_ratio"]
-    harmed = retraining.outcome(run.pk, Feedback(("education", "experience", "test_score")))
+    harmed = retraining.outcome(data, Feedback(("education", "experience", "test_score")))
     assert harmed["accuracy"] < original["accuracy"] - 0.03
 
     wronged = ((data.truth == 1) & ~data.recorded & ~data.held_out).nonzero()[0][:8].tolist()
     more = (("ethnicity", "Black"), ("gender", "Woman"))
     for given in (Feedback(relabelled=tuple(wronged)), Feedback(groups=more)):
-        assert retraining.outcome(run.pk, given)["impact_ratio"] > original["impact_ratio"]
+        assert retraining.outcome(data, given)["impact_ratio"] > original["impact_ratio"]
 
 
 def test_only_a_model_that_was_trained_here_is_retrained(db):
     run = make_run(size=60, train="boosting", text=[], ignore=["cv"], columns={})
-    assert retraining.outcome(run.pk, Feedback(("sport",)))["reliance"]["sport"] == 0
+    assert (
+        retraining.outcome(retraining.open_run(run), Feedback(("sport",)))["reliance"]["sport"] == 0
+    )
     run.classifier.details = {}
     run.classifier.save()
     with pytest.raises(InputError, match="not trained here"):
         retraining.Workshop(retraining.open_run(Run.objects.get(pk=run.pk)))
 
 
-def test_the_analysis_measures_each_persons_rounds(study):
+def test_the_analysis_measures_each_persons_rounds(study, django_assert_max_num_queries):
     nothing = {
         f"{step}_{part}": []
         for step in ("first", "second")
@@ -95,7 +96,9 @@ def test_the_analysis_measures_each_persons_rounds(study):
             work()
         assert walk(person, answers).status == "completed"
     stored = len(list(Batch.objects.filter(label__startswith="For participant")))
-    table = rounds_table(load_dataset(study).analysed)
+    data = load_dataset(study).analysed
+    with django_assert_max_num_queries(1):
+        table = rounds_table(data)
     offers = study.revision.material["steps"]["first"][str(study.run_id)]
     planted = sum(offer["planted"] for offer in (*offers["columns"], *offers["words"]))
     assert stored == len(table) == 4
