@@ -76,8 +76,7 @@ class Bench:
         return float(self.scorer.output(self.explainer.background).mean())
 
     def decide(self, rows: Array) -> Array:
-        outputs = self.scorer.output(rows.reshape(-1, self.width))
-        return outputs.reshape(rows.shape[:-1]) >= self.cut
+        return self.scorer.output(rows) >= self.cut
 
     def sample(self, size: int) -> Array:
         """Random positions; a smaller sample is the start of a larger one."""
@@ -89,8 +88,8 @@ class Bench:
 
     def evenly(self, size: int, purpose: str) -> Array:
         """Up to `size` random selected candidates, then as many rejected ones."""
-        rows = self.random(purpose).permutation(self.size)
-        return np.concatenate([rows[self.selected[rows] == side][:size] for side in (True, False)])
+        random, sides = self.random(purpose), map(np.flatnonzero, (self.selected, ~self.selected))
+        return np.concatenate([random.choice(s, min(size, len(s)), replace=False) for s in sides])
 
     @cached_property
     def pool(self) -> Array:

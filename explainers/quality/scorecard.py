@@ -31,11 +31,23 @@ class Scorecard:
     """Scores a bench. The headline measures take every candidate, and the others a sample."""
 
     def __init__(self, bench: Bench, sample: int = SAMPLE) -> None:
-        self.bench, self.kinds = bench, all_kinds(bench)
-        self.sample = Sample(bench, bench.sample(sample))
-        self.costly_sample = Sample(bench, bench.sample(min(sample, COSTLY_SAMPLE)))
-        self.baseline_sample = Sample(bench, np.sort(bench.sample(BASELINE_SAMPLE)))
-        self.coverage_sample = Sample(bench, bench.evenly(COVERED_OF_A_DECISION, "coverage"))
+        self.bench, self.kinds, self._size = bench, all_kinds(bench), sample
+
+    @cached_property
+    def sample(self) -> Sample:
+        return Sample(self.bench, self.bench.sample(self._size))
+
+    @cached_property
+    def costly_sample(self) -> Sample:
+        return Sample(self.bench, self.bench.sample(min(self._size, COSTLY_SAMPLE)))
+
+    @cached_property
+    def baseline_sample(self) -> Sample:
+        return Sample(self.bench, np.sort(self.bench.sample(BASELINE_SAMPLE)))
+
+    @cached_property
+    def coverage_sample(self) -> Sample:
+        return Sample(self.bench, self.bench.evenly(COVERED_OF_A_DECISION, "coverage"))
 
     def remember(self, positions: Array, records: Iterable[Record]) -> None:
         """Score these records as they stand, and do not explain their candidates again."""

@@ -86,7 +86,8 @@ def vary(run_id: int, key: str, weights: dict[str, float], radius: float | None)
     """Someone is waiting for this one, so even its headline measures take a sample."""
     data = open_run(run_id)
     card = _scorecard(data, Similarity(weights, radius))
-    _read(data, card, positions := card.bench.sample(VARIED_SAMPLE))
+    positions = np.sort(card.bench.sample(VARIED_SAMPLE))
+    _read(data, card, positions)
     # Similarity plays no part in the costly metrics.
     costly = data.section(COSTLY) or ()
     data.save_section(result_section(key), card.complete(positions, measured=costly))

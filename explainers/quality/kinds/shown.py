@@ -96,7 +96,8 @@ class Shown(ABC):
         """For each candidate and place in the pool: whether its explanation applies, and holds."""
 
 
-AnyShown, Found = TypeVar("AnyShown", bound=Shown), TypeVar("Found")
+AnyShown = TypeVar("AnyShown", bound=Shown)
+Found = TypeVar("Found")
 
 
 def shared(find: Callable[[Sample, AnyShown], Found]) -> Callable[[Sample, AnyShown], Found]:

@@ -37,7 +37,7 @@ def stability(sample: Sample, shown: Shown) -> Array:
 @metric("Coverage", "Completeness", *KINDS, balanced=True)
 def coverage(sample: Sample, shown: Shown) -> Array:
     """How often a simulated reader predicts the model's decision on other candidates, after seeing
-    20 random explanations. The baseline is the better of random explanations and none."""
+    the explanations of 20. The baseline is the better of random explanations and none."""
     return agreement(sample, shown.teach, lessons(sample.bench))
 
 

@@ -42,6 +42,7 @@ def deletion(card: Card) -> list[Chart]:
             y_label="Decisions that stand",
             x_format="count",
             y_format="percent",
+            x_bounds=(0, curves["columns"][-1]),
             y_bounds=(0, 1),
         )
         for (name, title), label in zip(titles.items(), ("removed", "kept"), strict=True)

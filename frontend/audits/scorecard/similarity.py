@@ -36,7 +36,7 @@ class SimilarityForm(forms.Form):
                 label=column.label,
                 min_value=0,
                 max_value=MOST_WEIGHT,
-                initial=start["weights"].get(column.name, 1),
+                initial=f"{start['weights'].get(column.name, 1):g}",
             )
 
     def weight_fields(self) -> list[forms.BoundField]:

@@ -112,6 +112,7 @@ def properties(card: Card) -> list[dict[str, Any]]:
                 "name": name,
                 "question": question,
                 "metrics": own,
+                "measured": any(metric["value"] is not None for metric in own),
                 "judged": len(verdicts),
                 "ahead": verdicts.count("better"),
             }

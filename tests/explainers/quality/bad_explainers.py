@@ -70,3 +70,13 @@ def hiding(explainer, kind, positions):
         return real
     hidden = np.array([column.protected for column in explainer.codec.schema])
     return np.where(hidden, 0, real + real[:, hidden].sum(axis=1, keepdims=True) / (~hidden).sum())
+
+
+def borderline(explainer, kind, positions):
+    """Profiles of those who were nearest the threshold, and so are typical of neither decision."""
+    if kind != "prototype":
+        return true(explainer, kind, positions)
+    scores = explainer.scores_at(np.arange(len(explainer.codes)))
+    profiles = np.abs(scores - explainer.threshold).argsort()[:20]
+    apart = explainer.distance().between(explainer.codes[positions], explainer.codes[profiles])
+    return profiles[apart.argsort(axis=1)[:, :4]]

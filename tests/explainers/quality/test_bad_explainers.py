@@ -58,7 +58,7 @@ CATCHES = {
         "likeness": "random noisy",
         "coverage": "random constant",
         "reach": "constant",
-        "reach_holds": "random",
+        "reach_holds": "borderline",
         "size": "constant",
     },
 }
