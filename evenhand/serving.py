@@ -39,7 +39,7 @@ def _load() -> None:
     for module in LOADED_AT_START:
         import_module(module)
     templates = Path(apps.get_app_config("frontend").path, "templates")
-    for file in templates.glob("audits/**/*.html"):
+    for file in templates.glob("**/*.html"):
         get_template(file.relative_to(templates).as_posix())
     _explain_a_toy()
     gc.freeze()

@@ -108,7 +108,7 @@ def _by_group(trees: np.ndarray, readers: Sequence[int], first_mark: int = 0) ->
 
 def _split(mark: int, without: Tree, within: Tree) -> Tree:
     tree = np.concatenate([np.zeros(1, without.dtype), without, within])
-    starts = np.repeat(np.uint32([1, 1 + len(without)]), [len(without), len(within)])
+    starts = np.repeat(np.array([1, 1 + len(without)], np.uint32), [len(without), len(within)])
     for side, start in (("left", starts[0]), ("right", starts[-1])):
         tree[side][0] = start
         tree[side][1:] += starts
