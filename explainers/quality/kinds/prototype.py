@@ -59,20 +59,27 @@ class Prototypes(Shown):
         A column counts for more, the more closely examples match their nearest profile in it.
         """
         bench, pool = self.bench, self.bench.codes[self.bench.pool]
-        shown = self.at(bench.pool)
-        matched = bench.distance.gaps(pool, bench.codes[shown[:, 0]])
+        shown = [self._in_lesson(number, lesson) for number, lesson in enumerate(lessons)]
+        every = np.concatenate(shown)
+        matched = bench.distance.gaps(pool[np.concatenate(lessons)], bench.codes[every[:, 0]])
+        by_lesson = np.split(matched, np.cumsum([len(lesson) for lesson in lessons[:-1]]))
         by_chance = bench.distance.gaps(pool, bench.random("pairs").permutation(pool)).mean(axis=0)
-        closeness = 1 - ratio(
-            np.array([matched[lesson].mean(axis=0) for lesson in lessons]), by_chance
-        )
+        closeness = 1 - ratio(np.array([gaps.mean(axis=0) for gaps in by_lesson]), by_chance)
         attention = np.fmax(closeness, 0) + LEAST_ATTENTION
-        places = np.searchsorted(self.profiles, shown) + len(pool)
-        seen = [np.union1d(lesson, places[lesson][shown[lesson] != NOBODY]) for lesson in lessons]
-        decisions = reader.signs(bench.selected[np.append(bench.pool, self.profiles)])
+
+        profiles = np.setdiff1d(every, NOBODY)
+        met = [np.searchsorted(profiles, np.unique(each[each != NOBODY])) for each in shown]
+        seen = [np.append(own, more + len(pool)) for own, more in zip(lessons, met, strict=True)]
+        decisions = reader.signs(bench.selected[np.append(bench.pool, profiles)])
         targets = [decisions[examples] for examples in seen]
-        guesses = reader.predict(sample, bench.codes[self.profiles], seen, targets, attention)
-        met = [examples[examples >= len(pool)] - len(pool) for examples in seen]
-        return reader.unless_seen(guesses, sample, self.profiles, met)
+        guesses = reader.predict(sample, bench.codes[profiles], seen, targets, attention)
+        return reader.unless_seen(guesses, sample, profiles, met)
+
+    def _in_lesson(self, number: int, lesson: Array) -> Array:
+        """Random profiles are new in each lesson, so that no lucky set becomes the baseline."""
+        examples = self.bench.pool[lesson]
+        real = self.real.at(examples)
+        return self.real.scramble(examples, real, f"lesson {number}") if self.is_random else real
 
     def claims(self, sample: Sample, places: Array) -> tuple[Array, Array]:
         bench, nearest = self.bench, self.nearest(self.bench.pool[places])

@@ -130,5 +130,5 @@ def test_in_a_browser(page, sign_in, auditor):
     press(page, "Score with these settings")
     expect(page.get_by_role("heading", name="Scoring with these settings")).to_be_visible()
     jobs.finish(Batch.objects.get(state="running"))
-    expect(page.get_by_text("up to a distance of 0.10")).to_be_visible(timeout=20_000)
+    expect(page.get_by_text("up to a distance of 0.100")).to_be_visible(timeout=20_000)
     check(page)
