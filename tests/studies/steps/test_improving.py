@@ -136,15 +136,18 @@ def test_every_condition_in_a_browser(study, page):
             if not number and current.step.name in ("first", "first_result"):
                 assert_accessible(page)
             assert "planted" not in page.content()
-            if current.step.kind == "waiting" and not number:
+            if current.step.kind != "waiting":
+                answer_page(page, current)
+            elif not number:
                 assert_accessible(page)
-                # The page goes on by itself once the job is done.
+                # The page goes on by itself once the job is done, which takes it a second.
                 work()
                 expect(page.locator("#waiting")).to_have_count(0, timeout=30_000)
             else:
+                page.goto("about:blank")
+                work()
+                page.goto(page_path(person))
                 answer_page(page, current)
-                if number:
-                    work()
             person.refresh_from_db()
         assert person.status == "completed"
     assert len(conditions) == 6
