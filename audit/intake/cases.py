@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from typing import Any
+from uuid import UUID, uuid4
 
 import pandas as pd
 from django.contrib.auth.models import User
@@ -42,8 +43,10 @@ def save_case(
     file_name: str = "",
     bundled: str = "",
     schema: Schema | None = None,
+    key: UUID | None = None,
 ) -> Case:
     case = Case(
+        key=key or uuid4(),
         name=prepared.settings.name or file_name[:200] or "Untitled case",
         bundled=bundled,
         owner=owner,

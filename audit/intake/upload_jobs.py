@@ -5,18 +5,20 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from io import BytesIO
 from typing import Any
+from uuid import UUID, uuid4
 
 import pandas as pd
 import pyarrow as pa
 from pyarrow import feather
 
-from audit.files import delete_folder, load_bytes, save_bytes, sha256, strict_json
+from audit.files import load_bytes, save_bytes, sha256, strict_json
 from audit.intake.features import opened_model
 from audit.intake.preparation import prepare
 from audit.intake.previews import preview
 from audit.intake.settings import FileSettings, parse_file_settings, parse_settings
 from audit.intake.spelling import heading
 from audit.intake.tables import Table, read_table
+from audit.intake.uploads import delete_files
 from audit.models import Batch, Upload
 
 
@@ -55,7 +57,14 @@ def waiting_upload(upload_id: int) -> Iterator[Upload]:
             raise
     if not _is_waiting(upload):
         Batch.objects.filter(upload=upload).delete()
-        delete_folder(upload.folder)
+        delete_files(upload.folder)
+
+
+def new_case_key(upload: Upload) -> UUID:
+    """Noted beside the upload first, so that `delete_files` finds a case that is left half made."""
+    key = uuid4()
+    save_bytes(f"{upload.folder}/cases/{key}/begun", b"")
+    return key
 
 
 def model_of(upload: Upload) -> bytes | None:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.db import transaction
 
 from audit.files import sha256
 from audit.intake import upload_jobs
@@ -11,6 +12,7 @@ from audit.intake.features import opened_model
 from audit.intake.preparation import Prepared, prepare
 from audit.intake.settings import AuditSettings, parse_settings
 from audit.intake.tables import Table, read_table
+from audit.intake.uploads import NotReady
 from audit.models import Classifier, Run, Upload
 from audit.runs.lifecycle import delete_case, start_run
 from explainers.errors import InputError
@@ -37,10 +39,8 @@ def audit_upload(upload_id: int, settings: dict[str, Any]) -> None:
         chosen = parse_settings(settings)
         table, data_hash = upload_jobs.table_of(upload, chosen, chosen.key_columns)
         model_content = upload_jobs.model_of(upload)
-        run = _audit_table(table, upload.file_name, data_hash, chosen, model_content, upload.owner)
-        if not Upload.objects.filter(pk=upload_id, run=None).update(run=run):
-            # Meanwhile it was discarded, or started by a second press of the button.
-            delete_case(run.case)
+        name, owner = upload.file_name, upload.owner
+        _audit_table(table, name, data_hash, chosen, model_content, owner, upload)
 
 
 def _audit_table(
@@ -50,12 +50,14 @@ def _audit_table(
     settings: AuditSettings,
     model_content: bytes | None,
     owner: User | None,
+    upload: Upload | None = None,
 ) -> Run:
     model, inputs = opened_model(model_content, str(settings.model), settings.text)
     prepared = prepare(table, settings, inputs)
     if settings.train:
         _check_trainable(prepared)
-    case = save_case(prepared, owner=owner, data_hash=data_hash, file_name=name)
+    key = upload_jobs.new_case_key(upload) if upload else None
+    case = save_case(prepared, owner=owner, data_hash=data_hash, file_name=name, key=key)
     try:
         classifier = None
         if model is not None:
@@ -69,9 +71,15 @@ def _audit_table(
                 threshold=settings.threshold,
                 content=model_content,
             )
-        return start_run(case=case, classifier=classifier, actor=owner)
+        # Together, so that an upload gets one run however often its job is done.
+        with transaction.atomic():
+            run = start_run(case=case, classifier=classifier, actor=owner)
+            if upload and not Upload.objects.filter(pk=upload.pk, run=None).update(run=run):
+                raise NotReady("The file has been started or discarded meanwhile.")
+        return run
     except BaseException:
-        delete_case(case)
+        if not case.runs.exists():
+            delete_case(case)
         raise
 
 

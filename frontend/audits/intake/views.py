@@ -1,6 +1,7 @@
 """The four steps. Each saves its answers, hands the file's work over, and leads to the next."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from uuid import UUID
 
@@ -69,7 +70,8 @@ def columns(request: HttpRequest, draft: Draft) -> HttpResponse:
     if reading.is_valid():
         draft.read_again(reading.reading(), form.corrections() if form else None)
     if reading.is_valid() or not (draft.preview or upload.error):
-        uploads.begin_preview(upload, parse_file_settings(draft.reading))
+        with suppress(uploads.NotReady):
+            uploads.begin_preview(upload, parse_file_settings(draft.reading))
         return redirect("audits:columns", upload.key)
     if form and not rereading and form.is_valid():
         draft.remember(form.step, form.cleaned_data, form.settings())
@@ -125,7 +127,9 @@ def _submit(
         draft.remember(form.step, form.cleaned_data, form.settings())
         try:
             settings = parse_settings(draft.audit_settings(), model=draft.upload.model_name)
-            begin(draft.upload, settings)
+            # After a second press of the button, the next page shows what the first one began.
+            with suppress(uploads.NotReady):
+                begin(draft.upload, settings)
         except InputError as error:
             form.add_error(None, without_options(str(error)))
         else:
