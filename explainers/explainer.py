@@ -79,7 +79,8 @@ class Explainer:
             raise InputError(f"The threshold is {threshold}. Give a probability from 0 to 1.")
         self._layout = Layout.of(self._model)
         self.schema = self._complete(schema)
-        self.codec = Codec(self.schema.only(self._model.columns), data, _like and _like.codec)
+        read = self.schema.only(self._model.columns)
+        self.codec: Codec = Codec(read, data, _like.codec if _like else None)
         self.columns, self.codes = self.codec.names, self.codec.codes
         self.background_rows = sample(len(data), BACKGROUND_ROWS, seed)
         self.background = self.codes[self.background_rows]
@@ -111,9 +112,9 @@ class Explainer:
         On the same data, a value has the same code in both.
         """
         names = "model data schema favourable threshold held_out outcomes seed backend"
-        kept = {name: getattr(self, name) for name in names.split()} | {"ids": self._ids}
+        kept: dict[str, Any] = {name: getattr(self, name) for name in names.split()}
         like = self if changes.get("data", self.data) is self.data else None
-        other = Explainer(**kept | changes, _like=like)
+        other = Explainer(**kept | {"ids": self._ids} | changes, _like=like)
         if like:
             alike = (other.columns, other.codec.kinds) == (self.columns, self.codec.kinds)
             if alike and other.model is self.model and other.favourable == self.favourable:

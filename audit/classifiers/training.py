@@ -24,40 +24,20 @@ MOST_TRAINING_ROWS = 100_000
 _MOST_CATEGORIES = 40
 # The usual lists also drop "she" and "his", and those are just what an audit should see.
 _FILLERS = [
-    "an",
-    "and",
-    "are",
-    "as",
-    "at",
-    "be",
-    "by",
-    "for",
-    "from",
-    "in",
-    "is",
-    "it",
-    "of",
-    "on",
-    "or",
-    "that",
-    "the",
-    "to",
-    "was",
-    "with",
+    *("an", "and", "are", "as", "at", "be", "by", "for", "from", "in"),
+    *("is", "it", "of", "on", "or", "that", "the", "to", "was", "with"),
 ]
 _MOST_WORDS = {"boosting": 300, "forest": 300, "logistic": 2000}
 
 
 def new_pipeline(schema: Schema, family: Family, seed: int = 0) -> Pipeline:
     """An unfitted model that reads every column of the schema."""
-    steps = [
-        (
-            f"column{at}",
-            _encoder(column, family),
-            column.name if column.kind == "text" else [column.name],
-        )
-        for at, column in enumerate(schema)
+    # A branch costs about a millisecond on every call, so columns of one kind share theirs.
+    steps: list[tuple[str, Any, str | list[str]]] = [
+        (kind, _encoder(kind, family), [column.name for column in schema if column.kind == kind])
+        for kind in ("number", "category")
     ]
+    steps += [(f"text{at}", _encoder("text", family), name) for at, name in enumerate(schema.texts)]
     dense = family != "logistic"
     encode = ColumnTransformer(steps, sparse_threshold=0 if dense else 0.3)
     return Pipeline([("encode", encode), ("classify", _estimator(family, seed))])
@@ -118,12 +98,12 @@ def _varies(values: pd.Series, column: Column) -> bool:
     return values.nunique(dropna=False) > 1
 
 
-def _encoder(column: Column, family: Family) -> Any:
-    if column.kind == "text":
+def _encoder(kind: str, family: Family) -> Any:
+    if kind == "text":
         return TfidfVectorizer(
             max_features=_MOST_WORDS[family], sublinear_tf=True, stop_words=_FILLERS
         )
-    if column.kind == "category":
+    if kind == "category":
         return OneHotEncoder(handle_unknown="ignore", max_categories=_MOST_CATEGORIES)
     if family == "boosting":
         return "passthrough"

@@ -1,8 +1,8 @@
 """Counterfactuals and protected flips, each confirmed by the model itself."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,15 @@ ROWS_AT_ONCE = 1000
 MOST_PROTECTED_NUMBERS = 100
 
 Found = list[list[dict[str, Any]]]
+
+
+class Reversal(NamedTuple):
+    """What the search found for a row, before the model has confirmed it."""
+
+    row: int
+    cost: float
+    values: dict[int, Any]
+    text_edits: dict[str, Any]
 
 
 class Adviser:
@@ -75,39 +84,33 @@ class Adviser:
             decided = selected[block], thresholds[block]
             space = Space(self.scorer, self.codec, self._menus, self._bags, codes[block], *decided)
             rows = np.arange(len(space.origin) if space.levers else 0)
+            reversals: list[Reversal] = []
             for _ in range(count):
                 if not len(rows):
                     break
                 search = Search(space, rows, self.effort)
                 search.run()
                 rows = rows[np.isfinite(search.budgets[rows])]
-                for row, advice in self._confirm(space, rows, search, thresholds[block]):
-                    found[block.start + row].append(advice)
+                reversals += [
+                    Reversal(row, search.budgets[row], *space.changes(row, search.best[row]))
+                    for row in rows.tolist()
+                ]
                 _lock_dearest(space, rows, search.best[rows])
+            for row, advice in self._confirmed(space, reversals, thresholds[block]):
+                found[block.start + row].append(advice)
         return found
 
-    def _confirm(
-        self, space: Space, rows: Array, search: Search, thresholds: Array
-    ) -> list[tuple[int, dict[str, Any]]]:
-        edits = [space.changes(row, search.best[row]) for row in rows]
-        scores = self._rescore(space, rows, [values for values, _ in edits])
-        reversed_ = (scores >= thresholds[rows]) == space.rejected[rows]
+    def _confirmed(
+        self, space: Space, reversals: list[Reversal], thresholds: Array
+    ) -> Iterator[tuple[int, dict[str, Any]]]:
+        rows = np.array([reversal.row for reversal in reversals], dtype=np.intp)
+        scores = self._rescore(space, rows, [reversal.values for reversal in reversals])
         fields = self.codec.fields
-        return [
-            (
-                row,
-                {
-                    "changes": {fields[j].column.name: fields[j].plain(v) for j, v in new.items()},
-                    "cost": round(float(search.budgets[row]), 9),
-                    "probability": score,
-                    "text_edits": text_edits,
-                },
-            )
-            for row, (new, text_edits), score, confirmed in zip(
-                rows.tolist(), edits, scores.tolist(), reversed_, strict=True
-            )
-            if confirmed
-        ]
+        for (row, cost, values, text_edits), score in zip(reversals, scores.tolist(), strict=True):
+            if (score >= thresholds[row]) == space.rejected[row]:
+                changes = {fields[j].column.name: fields[j].plain(v) for j, v in values.items()}
+                advice = {"changes": changes, "cost": round(float(cost), 9), "probability": score}
+                yield row, advice | {"text_edits": text_edits}
 
     def _rescore(self, space: Space, rows: Array, changes: list[dict[int, Any]]) -> Array:
         values = [column[rows] for column in space.own]
