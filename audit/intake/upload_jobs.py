@@ -18,7 +18,7 @@ from audit.intake.previews import preview
 from audit.intake.settings import FileSettings, parse_file_settings, parse_settings
 from audit.intake.spelling import heading
 from audit.intake.tables import Table, read_table
-from audit.intake.uploads import delete_files
+from audit.intake.uploads import NotReady, delete_files
 from audit.models import Batch, Upload
 
 
@@ -55,9 +55,11 @@ def waiting_upload(upload_id: int) -> Iterator[Upload]:
         # Its files went with it, which is no fault of this job's.
         if _is_waiting(upload):
             raise
-    if not _is_waiting(upload):
-        Batch.objects.filter(upload=upload).delete()
-        delete_files(upload.folder)
+        raise NotReady from None
+    finally:
+        if not _is_waiting(upload):
+            Batch.objects.filter(upload=upload).delete()
+            delete_files(upload.folder)
 
 
 def new_case_key(upload: Upload) -> UUID:

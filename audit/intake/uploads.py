@@ -29,11 +29,13 @@ SMALL_BYTES = 1_000_000
 _PACKING = 5
 # Ahead of audits, which nobody is waiting on, and behind work for a participant.
 _PRIORITY = 5
-_DISCARDED = "The file has been discarded. Upload it again."
 
 
 class NotReady(InputError):
     """Another request came first: the upload is being worked on, or was started or discarded."""
+
+    def __init__(self, why: str = "The file was started or discarded in the meantime.") -> None:
+        super().__init__(why)
 
 
 def save_upload(*, owner: User, file: "File[Any]", model: "File[Any] | None" = None) -> Upload:
@@ -113,12 +115,12 @@ def _begin(upload: Upload, kind: str, settings: FileSettings, outdated: tuple[st
             _work_now(upload, label, kind, payload)
         upload.refresh_from_db()
     except Upload.DoesNotExist:
-        raise NotReady(_DISCARDED) from None
+        raise NotReady from None
 
 
 def _check_ready(upload: Upload | None) -> None:
     if not upload:
-        raise NotReady(_DISCARDED)
+        raise NotReady
     if upload.state == "working":
         raise NotReady("The file is still being worked on. Wait until that has ended.")
     if upload.state == "started":
@@ -128,6 +130,8 @@ def _check_ready(upload: Upload | None) -> None:
 def _work_now(upload: Upload, label: str, kind: str, payload: dict[str, Any]) -> None:
     try:
         import_string(kind)(**payload)
+    except NotReady:
+        raise
     except InputError as error:
         failed = Batch.objects.create(label=label, state=Batch.State.FAILED, error=str(error))
         Upload.objects.filter(pk=upload.pk).update(batch=failed)

@@ -75,7 +75,7 @@ def _audit_table(
         with transaction.atomic():
             run = start_run(case=case, classifier=classifier, actor=owner)
             if upload and not Upload.objects.filter(pk=upload.pk, run=None).update(run=run):
-                raise NotReady("The file has been started or discarded meanwhile.")
+                raise NotReady
         return run
     except BaseException:
         if not case.runs.exists():

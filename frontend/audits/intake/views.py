@@ -27,6 +27,8 @@ from frontend.audits.pages import View, posted, private
 
 # A file that is refused with one of these remedies is kept, since the next step offers them.
 READING_REMEDIES = ("(--sheet)", "(--header-row)", "(--encoding)")
+# Seconds after which a page says that no worker has come.
+PATIENCE = 20
 
 
 @private
@@ -55,7 +57,8 @@ def step_view(view: Callable[[HttpRequest, Draft], HttpResponse]) -> View:
             return redirect("audits:progress", upload.run_id)
         if upload.batch and upload.state == "working":
             seconds = round((timezone.now() - upload.batch.created_at).total_seconds())
-            context = {"upload": upload, "seconds": seconds}
+            unclaimed = seconds >= PATIENCE and upload.batch.jobs.filter(attempts=0).exists()
+            context = {"upload": upload, "seconds": seconds, "unclaimed": unclaimed}
             return render(request, "audits/intake/waiting.html", context)
         return view(request, Draft.load(upload))
 

@@ -60,9 +60,10 @@ def test_discarding_takes_what_a_killed_job_left(upload, monkeypatch):
     assert (stored(), list_folder("uploads")[0]) == ((0, 0, 0), [])
 
 
-def test_two_jobs_at_once_make_one_audit(upload, monkeypatch):
+def test_of_two_starts_at_once_the_later_is_not_handed_the_others_run(upload, monkeypatch):
     after(monkeypatch, "prepare", lambda: submission.audit_upload(upload.pk, SETTINGS))
-    submission.audit_upload(upload.pk, SETTINGS)
+    with pytest.raises(uploads.NotReady):
+        uploads.begin_audit(upload, parse_settings(SETTINGS | {"favourable": 0}))
     assert (stored(), list_folder("uploads")[0]) == ((1, 1, 1), [])
 
 

@@ -176,6 +176,12 @@ def test_a_large_file_is_read_once_by_a_worker_and_a_refusal_keeps_every_answer(
     assert Case.objects.get().data_hash == sha256(EXPORT.encode())
 
 
+def test_the_waiting_page_says_when_no_worker_comes(start, large, monkeypatch):
+    assert "No worker" not in text(start().page)
+    monkeypatch.setattr("frontend.audits.intake.views.PATIENCE", 0)
+    assert "No worker has taken the file up" in text(start().page)
+
+
 def test_a_file_that_is_discarded_while_it_is_read_leaves_nothing(start, large, monkeypatch):
     start()
     upload, preview = Upload.objects.get(), upload_jobs.preview
