@@ -22,22 +22,24 @@ _AFTERMATH = re.compile(
     r"\b(outcome|decision|disposition|offer(ed)?|hired?|reject\w*|regret\w*|declined?|withdr\w+"
     r"|onboard\w*|payroll|probation\w*)\b"
 )
-_PROCESS = re.compile(
-    r"\b(status|stage|step|reason|feedback|start(ed|ing)?|joined|contract|signed|salary|pay|duration"
-    r"|(days|time) (in|to))\b"
-)
+_PROGRESS = re.compile(r"\b(status|stage|reason|feedback|joined|signed|(days|time) in)\b")
+# These head what a candidate asks for, or how a test went, as often as what came afterwards.
+_TERMS = re.compile(r"\b(step|start(ed|ing)?|contract|salary|pay|duration|(days|time) to)\b")
 # These make a header the candidate's own, whatever else it says.
 _OWN = re.compile(
     r"\b(previous\w*|prior|former|expected|expectations?|desired|earliest|availab\w+|competing"
-    r"|making|leaving|career)\b|\b(current|last) (salary|pay)\b"
+    r"|making|leaving|career|ask(ed|ing)?|requested|preferred|can|able|willing)\b"
+    r"|\b(current|last) (salary|pay)\b"
     r"|\b(marital|family|employment|work|visa|immigration|residen\w+|citizenship|veteran|student"
     r"|disability|degree|education|graduat\w+|licen\w+|certific\w+|clearance) status\b"
 )
 _CREDENTIAL = re.compile(
     r"\b(licen[cs]\w+|certifi\w+|charter\w*|accredit\w+|regist(ered|ration)|clearance|permit|visa"
     r"|right to work|authori[sz]\w+|eligib\w+|degree|diploma|education|qualifications?|gpa"
-    r"|experience|skills?|languages?|publications|referr\w+|internal|cv|resume)\b"
+    r"|experience|skills?|languages?|publications|referr\w+|cv|resume)\b"
+    r"|\binternal( candidate| applicant)?$"
 )
+_TEST = re.compile(r"\b(test|exam|assessment|aptitude)\b")
 
 _SAMPLE, _SAMPLE_OF_EACH = 20_000, 100
 _FEWEST_OF_AN_OUTCOME = 10
@@ -49,6 +51,8 @@ _BEYOND_CHANCE = 4
 _TWO_POPULATIONS = 4.5
 # Cohen's kappa from which a column is a second record of the decision.
 _SAME_VERDICTS = 0.7
+# Some offers are declined, so a few of the other outcome may have a late entry too.
+_STRAYS = 0.08
 
 
 @dataclass(frozen=True)
@@ -100,12 +104,13 @@ class _Suspect:
         restated = self._late_entries() or self._same_verdicts() or self._copy() or self._split()
         close = restated or self._one_sided() or self._deciding()
         follows = f"follows the outcome (AUC {self.separation:.2f})"
-        is_result, is_step = self._named(_AFTERMATH), self._named(_PROCESS)
-        if restated and (is_result or is_step or not _CREDENTIAL.search(header_words(self.name))):
+        is_result, is_step = self._named(_AFTERMATH), self._is_step
+        if restated and (is_result or is_step or not self._is_criterion):
             return Tie("leak", restated)
         if is_result and (close or self._follows):
             return Tie("leak", f"{close or follows}, and is named like a result")
-        if is_step and (close or (self._follows and self.separation >= _CLOSE)):
+        closely = self._named(_PROGRESS) and self._follows and self.separation >= _CLOSE
+        if is_step and (close or closely):
             return Tie("leak", f"{close or follows}, and is named like a step in hiring")
         if close:
             return Tie("decisive", close)
@@ -120,6 +125,17 @@ class _Suspect:
     @cached_property
     def separation(self) -> float:
         return separation(self.levels, self.selected)
+
+    @property
+    def _is_step(self) -> bool:
+        return self._named(_PROGRESS) or self._named(_TERMS)
+
+    @property
+    def _is_criterion(self) -> bool:
+        """A credential, or a test that the rejected sat too."""
+        header = header_words(self.name)
+        was_sat = _TEST.search(header) and self._filled[~self.selected].mean() >= 0.5
+        return bool(_CREDENTIAL.search(header) or was_sat)
 
     @property
     def _follows(self) -> bool:
@@ -158,23 +174,26 @@ class _Suspect:
         selected, others = rows[self.selected].mean(), rows[~self.selected].mean()
         return f"{wording} for {selected:.0%} of the selected and {others:.0%} of the others"
 
-    def _of_one_outcome(self, rows: np.ndarray, least: float) -> bool:
+    def _of_one_outcome(self, rows: np.ndarray, least: float, strays: float = 0.01) -> bool:
         """These rows are at least this share of one outcome, and hardly any of the other."""
         shares = rows[self.selected].mean(), rows[~self.selected].mean()
         theirs = self.selected if shares[0] > shares[1] else ~self.selected
         by_chance = theirs.mean() ** (rows & theirs).sum()
-        return bool(max(shares) >= least and min(shares) <= 0.01 and by_chance <= 1e-4)
+        return bool(max(shares) >= least and min(shares) <= strays and by_chance <= 1e-4)
 
     def _late_entries(self) -> str:
         """A credential is one tick. Dates, amounts and reasons differ from person to person."""
-        for rows, evidence in self._entries:
-            if self._of_one_outcome(rows, 0.5) and self.column.values[rows].nunique() > 2:
-                return evidence
-        return ""
+        if len(self._counts) < 2:
+            return ""
+        (filled, how_filled), (unusual, how_usual) = self._entries
+        if self._of_one_outcome(filled, 0.25) or self._of_one_outcome(filled, 0.85, _STRAYS):
+            return how_filled
+        is_late = self._of_one_outcome(unusual, 0.5) and self.column.values[unusual].nunique() > 2
+        return how_usual if is_late else ""
 
     def _one_sided(self) -> str:
         # Under a telling header, even a few rows of one outcome count.
-        least = 0.1 if self._named(_AFTERMATH) or self._named(_PROCESS) else 0.6
+        least = 0.1 if self._named(_AFTERMATH) or self._is_step else 0.6
         marks = [*self._entries, (~self._filled, self._shares("is blank", ~self._filled))]
         return next((evidence for rows, evidence in marks if self._of_one_outcome(rows, least)), "")
 

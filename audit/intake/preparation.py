@@ -136,15 +136,21 @@ def _suspects(
     }
     decisions = typed[settings.decision].values if settings.decision else None
     ties = {} if recorded is None else ties_to_outcome(columns, recorded, decisions)
-    found = filter(
-        None, (screening.screen(name, columns[name], ties.get(name)) for name in columns)
-    )
+    found = [screening.screen(name, columns[name], ties.get(name)) for name in columns]
+    if recorded is not None and settings.by and settings.by not in settings.keep:
+        found.append(_late_strata(settings.by, typed[settings.by], recorded))
     return [
         notice(each["kind"], each["column"], f"{each['message']} The supplied model does read it.")
         if each["column"] in inputs
         else each
-        for each in found
+        for each in filter(None, found)
     ]
+
+
+def _late_strata(name: str, column: Typed, recorded: np.ndarray) -> Notice | None:
+    """Jobs may differ widely in whom they select, but only the hired may have a department."""
+    tie = ties_to_outcome({name: column}, recorded, None).get(name)
+    return screening.screen(name, column, tie) if tie and tie.kind == "leak" else None
 
 
 def _ids(

@@ -11,6 +11,7 @@ from audit.intake.wording import Notice, notice
 
 _ID = re.compile(r"\b(id|uuid|guid|rownames|unnamed|ssn)\b")
 _NUMBERED = re.compile(r"\b(no|nr|num|number|index|row|key|ref|applicant|application|candidate)$")
+_RANK = re.compile(r"\brank(ing)?\b")
 _PERSON = r"(first|last|middle|given|family|full|fore|sur|maiden|candidate|applicant|employee)"
 _NAME = re.compile(rf"^({_PERSON} ?)*name$|^(e ?mail( address)?|(tele)?phone( number)?)$")
 
@@ -55,6 +56,6 @@ def is_id(name: str, column: Typed) -> bool:
     if len(values) < 20 or distinct <= 0.8 * len(values):
         return False
     if column.kind == "number":
-        counts_up = np.ptp(values) < 1.1 * distinct
+        counts_up = np.ptp(values) < 1.1 * distinct and not _RANK.search(words)
         return values.dtype.kind == "i" and bool(counts_up or _NUMBERED.search(words))
     return column.kind == "category"

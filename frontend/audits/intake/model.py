@@ -61,7 +61,7 @@ class ModelForm(StepForm, ModelOptions):
 
     def _ask_about_suspects(self) -> None:
         """A warning about a column that could be trained on becomes a question."""
-        features = {column["name"]: column for column in self.columns}
+        features = {column["name"]: column for column in self.columns + self.draft.columns("by")}
         self.questions, self.notices = list[Json](), list[Notice]()
         for warning in self.draft.check["warnings"]:
             if warning["kind"] in (*KEPT_OUT, *IN_DOUBT) and warning["column"] in features:

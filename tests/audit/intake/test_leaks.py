@@ -31,6 +31,8 @@ CRITERIA = {
     "ticked or blank": ("x", np.where(HIRED, "chartered", ""), HIRED & (NOISE > 0)),
     "met by the selected alone": ("x", np.where(HIRED & (NOISE < 1), "chartered", ""), HIRED),
     "met by just the selected": ("has_licence", HIRED, HIRED),
+    "a test, with exceptions": ("coding_test", HIRED ^ (NOISE > 2), HIRED),
+    "a rank": ("class_rank", MERIT.argsort().argsort() + 1, HIRED),
 }
 LEAKS = {
     "blurred": ("x", np.round(HIRED + 0.1 * NOISE, 4)),
@@ -40,6 +42,11 @@ LEAKS = {
     "codes": ("x", np.where(HIRED, np.where(NOISE > 0, 1, 4), np.where(NOISE > 0, 2, 3))),
     "reason": ("x", np.where(HIRED, "", np.where(NOISE > 0, "skills", "fit"))),
     "date": ("x", np.where(HIRED, pd.date_range("2025-01-01", periods=600).astype(str), "")),
+    "pay, for some of the hired": ("x", np.where(HIRED & (NOISE > 0.3), OTHER, np.nan)),
+    "pay, with declined offers": ("x", np.where(HIRED | (NOISE > 1.7), OTHER, np.nan)),
+    "either of two laptops": ("x", np.where(HIRED & (NOISE < 0.8), np.sign(OTHER), np.nan)),
+    "a test of the hired": ("drug_test", np.where(HIRED, "clear", "")),
+    "an internal code": ("internal_code", np.where(HIRED, "H", "R")),
     "letters": ("x", LETTERS),
     "some offers": ("offer_accepted", HIRED & (NOISE > 0.5)),
     "loose disposition": ("Disposition", np.digitize(LOOSELY, [-1, 1])),
@@ -96,6 +103,20 @@ def test_a_header_counts_only_with_a_tie_and_never_when_it_is_the_candidates_own
         ("leak", "application_status"),
         ("timing", "days_in_process"),
     ]
+
+
+def test_a_header_that_may_be_a_wish_or_a_test_keeps_no_strong_criterion_out():
+    names = ["salary", "contract_type", "time_to_finish", "step_1_score"]
+    table = dict.fromkeys([*names, "salary_ask", "can_start"], (MERIT + 0.7 * NOISE).round(1))
+    result = prepared(table | {"hired": HIRED})
+    assert (result.kept_out, warned(result, "timing")) == ({}, names)
+
+
+def test_a_department_that_only_the_hired_have_is_a_leak_but_a_choosy_job_is_not():
+    late = np.where(HIRED, np.where(NOISE > 0, "sales", "stores"), "")
+    assert prepared({"x": late, "hired": HIRED}, by="x").kept_out == {"x": "leak"}
+    choosy = np.where(MERIT > 0.2, "sales", "stores")
+    assert prepared({"x": choosy, "hired": HIRED}, by="x").warnings == []
 
 
 def test_the_auditor_overrules_either_way():
