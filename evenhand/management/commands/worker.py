@@ -15,6 +15,7 @@ from django.db import close_old_connections
 from filelock import FileLock
 from kombu.exceptions import OperationalError
 
+from audit.intake.uploads import discard_forgotten
 from audit.jobs.delivery import resend_while_idle
 from evenhand.celery import app
 from evenhand.management.base import EvenhandCommand
@@ -81,6 +82,7 @@ class Command(EvenhandCommand):
         worker_ready.connect(stop_at_once)
         repeat(resend_while_idle, seconds=1)
         repeat(apply_retention, seconds=3600)
+        repeat(discard_forgotten, seconds=3600)
         app.worker_main(
             [
                 *("--quiet", "worker", "--pool", "solo", "--loglevel", "warning"),
