@@ -8,11 +8,12 @@ import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer
 
-from explainers.arrays import Array, blocks, stack
-from explainers.codec import Codec
+from explainers.arrays import Array, blocks, snap, stack
+from explainers.codec import Codec, Labels
 from explainers.errors import InputError
 
 REMEMBERED_TEXTS = 30_000
+FEW_LABELS = 16
 CACHED_CELLS = 60_000
 NEAREST_CELLS = 2_000_000
 # Hashing needs no fitting, so a distance is the same in every process.
@@ -80,9 +81,11 @@ class Distance:
 
     def between(self, a: Array, b: Array) -> Array:
         """The distance from each row of `a` to every row of `b`."""
-        distances = np.zeros((len(a), len(b)))
-        others = np.ascontiguousarray(b.T)
         weighted = np.flatnonzero(self.weights).tolist()
+        labelled = [j for j in weighted if self._has_few_labels(j)]
+        weighted = [j for j in weighted if j not in labelled]
+        distances = self._by_labels(labelled, a, b) if labelled else np.zeros((len(a), len(b)))
+        others = np.ascontiguousarray(b.T)
         shared = {j: self._shared_words(j, a, b) for j in self.texts if j in weighted}
         for block in blocks(len(a), CACHED_CELLS // max(len(b), 1)):
             for j in weighted:
@@ -91,6 +94,20 @@ class Distance:
                     gap = gap * np.maximum(1 - shared[j][block], 0)
                 distances[block] += gap * self.weights[j]
         return distances
+
+    def _has_few_labels(self, column: int) -> bool:
+        field = self.codec.fields[column]
+        few = isinstance(field, Labels) and len(field.known) <= FEW_LABELS
+        return few and column not in self.texts
+
+    def _by_labels(self, columns: list[int], a: Array, b: Array) -> Array:
+        """These categories' part of each distance, as one product of matrices."""
+        ours, theirs = (np.nan_to_num(rows[:, columns], nan=-1) for rows in (a, b))
+        labels = np.arange(-1, theirs.max(initial=0) + 1)
+        place, which = np.nonzero((theirs[:, :, None] == labels).any(axis=0))
+        weights = snap(self.weights[columns], 2.0**-50)[place]
+        differs = (ours[:, place] != labels[which]) * weights
+        return differs @ (theirs[:, place] == labels[which]).T.astype(float)
 
     def _shared_words(self, column: int, a: Array, b: Array) -> Array:
         ours, theirs = self._words(column, a[:, column]), self._words(column, b[:, column])

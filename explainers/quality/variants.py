@@ -12,6 +12,7 @@ from explainers.explainer import Explainer
 from explainers.model import steady, steps_of
 from explainers.quality.bench import Bench
 from explainers.quality.declarations import NotApplicable
+from explainers.scoring.reuse import encoded
 
 FEWEST_TO_RETRAIN = 200
 THRESHOLD_ROWS = 200
@@ -56,7 +57,7 @@ def with_shuffled_labels(bench: Bench) -> Explainer:
 def without_column(bench: Bench, column: int) -> Explainer:
     """Retrained to make the same decisions, on rows in which one column is the same for all."""
     rows = bench.codes[bench.pool]
-    rows[:, column] = np.fmin.reduce(rows[:, column])
+    rows[:, column] = np.sort(rows[:, column])[len(rows) // 2]
     return _retrained(bench, rows, bench.selected[bench.pool])
 
 
@@ -72,12 +73,8 @@ def _retrained(bench: Bench, rows: Array, labels: Array) -> Explainer:
         raise NotApplicable(f"Retraining says little with under {FEWEST_TO_RETRAIN} candidates.")
     if labels.all() or not labels.any():
         raise NotApplicable("The model gives everyone one decision, so there is nothing to learn.")
-    *encoders, estimator = bench.scorer.model.steps
-    features = bench.scorer.model.feed(bench.explainer.decode(rows))
-    for encoder in encoders:
-        features = encoder.transform(features)
     try:
-        refitted = clone(estimator).fit(features, labels)
+        refitted = clone(bench.scorer.model.steps[-1]).fit(encoded(bench.scorer, rows), labels)
     except ValueError as error:
         raise NotApplicable(f"The model cannot be retrained on {len(rows)} rows: {error}") from None
     return _with_estimator(bench, refitted, True)

@@ -1,6 +1,7 @@
 """Scoring an altered model with the features that were remembered for the original."""
 
 from copy import copy
+from typing import Any, TypeGuard
 
 import numpy as np
 import pandas as pd
@@ -18,11 +19,9 @@ def reusing(original: Scorer, model: Model, codec: Codec) -> Scorer | None:
 
     None if the original remembers no features that are sure to hold for it.
     """
-    if not isinstance(original, FeatureScorer):
+    if not _feeds_last_step(original):
         return None
     features = copy(original.features)
-    if features.guessed or len(features.steps) >= len(model.steps):
-        return None
     features.codec = codec
     features.model = unasked = _Unasked(model)
     if not isinstance(original, ForestScorer):
@@ -30,6 +29,23 @@ def reusing(original: Scorer, model: Model, codec: Codec) -> Scorer | None:
     elif forest := read_forest(model.steps[-1], model.favoured):
         unasked.scorer = type(original)(features, forest)
     return unasked.scorer
+
+
+def encoded(scorer: Scorer, codes: Array) -> Any:
+    """These rows as the model's last step is fed them."""
+    if _feeds_last_step(scorer):
+        tables = scorer.features.of(scorer.codec.values(codes))
+        return np.hstack([table.toarray() for table in tables])[:, scorer.order]
+    features = scorer.model.feed(scorer.codec.decode(codes))
+    for step in scorer.model.steps[:-1]:
+        features = step.transform(features)
+    return features
+
+
+def _feeds_last_step(scorer: Scorer) -> TypeGuard[FeatureScorer]:
+    if not isinstance(scorer, FeatureScorer) or scorer.features.guessed:
+        return False
+    return len(scorer.features.steps) == len(scorer.model.steps) - 1
 
 
 class _Unasked(Model):
