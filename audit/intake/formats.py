@@ -69,7 +69,30 @@ def read_delimited(
     except pd.errors.ParserError as error:
         raise InputError(_parsing_problem(str(error))) from None
     limits.check_shape(*grid.shape)
+    if b'"' in content:
+        _check_quotes(grid, separator)
     return grid, separator
+
+
+def _check_quotes(grid: pd.DataFrame, separator: str) -> None:
+    """Between two stray quotation marks, whole rows become one cell and would be lost."""
+    width = len(grid.columns)
+    for _, column in grid.items():
+        values = pa.array(column).dictionary
+        long = pc.indices_nonzero(pc.match_substring_regex(values, r"[\r\n]")).to_pylist()
+        # In a column of letters or CVs, one may look like rows by chance.
+        if long and all(_holds_rows(values[at].as_py(), separator, width) for at in long):
+            row = column.eq(values[long[0]].as_py()).argmax() + 1
+            raise InputError(
+                f"Row {row:,} opens a quotation mark that takes in the rows below it. Close it, "
+                "or if that really is one cell, save the file as XLSX."
+            )
+
+
+def _holds_rows(cell: str, separator: str, width: int) -> bool:
+    # In a sentence, a comma has a space after it.
+    counts = [line.count(separator) - line.count(f"{separator} ") for line in cell.splitlines()]
+    return sum(counts) >= max(3, width - 1) and all(count == width - 1 for count in counts[1:-1])
 
 
 def read_sheets(content: bytes, only: str) -> dict[str, pd.DataFrame]:

@@ -163,3 +163,14 @@ def test_any_bytes_give_a_table_or_a_message(start, rest):
         return
     assert len(cells)
     assert cells.columns.is_unique
+
+
+@pytest.mark.parametrize("closing", ['c,",3,x', 'c,5" disk,3,x', 'c,d,"3",x'])
+def test_rows_between_stray_quotation_marks_are_not_lost(closing):
+    with pytest.raises(InputError, match="Row 3 opens a quotation mark"):
+        read_table(f'w,x,y,z\na,b,1,x\na,",1,x\nb,c,2,x\n{closing}\nd,e,4,x'.encode())
+
+
+def test_a_note_of_several_lines_is_one_cell():
+    note = "SQL, R, Go, C\nEnglish, Welsh, Urdu, Thai\nDriving"
+    assert read_table(f'w,x,y,z\na,"{note}",1,x'.encode()).cells["x"].tolist() == [note]
