@@ -39,7 +39,7 @@ NOBODY_COUNTED = "Nobody in this group is counted here."
 NOBODY_SELECTED = "Nobody was selected."
 REFERENCE_UNSELECTED = "Nobody in the reference group was selected."
 NO_REFERENCE = "The reference group is not in this table."
-NO_SHARED_STRATUM = "Where this group and the reference both applied, the ratio has no value."
+NO_SHARED_STRATUM = "Where this group applied, nobody of a possible reference group was selected."
 
 
 def selection_tables(
@@ -171,7 +171,7 @@ class Judge:
             stratum = strata[table] if strata else None
             if strata and not size[at]:
                 continue
-            top = found.reference[table]
+            top = found.reference[at]
             verdict, reason = _verdict(found, at, selected[table], size[table])
             growth = defined(found.growth[at]) if verdict == "inconclusive" else None
             rows.append(
@@ -216,22 +216,32 @@ class Judge:
             np.fmin.at(result, (table, own), values)
             return result
 
-        def against_top(values: np.ndarray) -> np.ndarray:
-            return least(np.where(rival == top[table], values, np.nan))
+        def against(reference: np.ndarray, values: np.ndarray) -> np.ndarray:
+            return least(np.where(rival == reference[table, own], values, np.nan))
 
-        ratio = against_top(pairs.ratio().round(12))
-        ratio[np.arange(len(top)), top] = 1
+        def ratio_to(reference: np.ndarray) -> np.ndarray:
+            return np.where(reference == np.arange(size.shape[1]), 1, against(reference, ratios))
+
+        # A pair that never met where anybody was selected says nothing, and so bounds nothing.
+        ratios = pairs.ratio().round(12)
+        lows, highs = np.where(np.isnan(ratios), np.nan, pairs.interval(ALPHA / comparisons))
+        low, high = least(lows), least(highs)
+        # Over strata, a group may never meet the top one, or be surely further behind another.
+        reference = np.repeat(top[:, None], size.shape[1], axis=1)
+        misled = ~(ratio_to(reference) <= high.round(12))
+        tightest = misled[table, own] & (highs == high[table, own]) & np.isfinite(ratios)
+        reference[table[tightest], own[tightest]] = rival[tightest]
+        ratio = ratio_to(reference)
         # The true impact ratio is the least of a group's ratios, 1 against itself included.
         ceiling = np.where(rivals, np.fmax(ratio, 1), np.inf)
-        low, high = (least(side) for side in pairs.interval(ALPHA / comparisons))
         corrections = comparisons * self.families
         return Evidence(
-            reference=np.where(rivals.any(1), top, -1),
+            reference=np.where(rivals.any(1, keepdims=True), reference, -1),
             ratio=ratio,
             low=np.fmin(low, ratio),
             high=np.minimum(np.fmax(high, ratio), ceiling),
             p=np.minimum(least(pairs.p_behind()) * 2 * corrections, 1),
-            growth=against_top(_growth_to_settle(pairs, comparisons, corrections)),
+            growth=against(reference, _growth_to_settle(pairs, comparisons, corrections)),
         )
 
 
@@ -257,8 +267,7 @@ def _verdict(
     found: Evidence, at: tuple[int, ...], selected: np.ndarray, size: np.ndarray
 ) -> tuple[str, str | None]:
     """The verdict, and the reason if it is undefined."""
-    table, group = at
-    top = found.reference[table]
+    group, top = at[1], found.reference[at]
     if not size[group]:
         return "undefined", NOBODY_COUNTED
     if top < 0:

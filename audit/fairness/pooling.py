@@ -46,8 +46,13 @@ def _effect(key: tuple, pooled: dict, combined: dict, adverse_somewhere: bool) -
 def _behind_here_ahead_there(key: tuple, here: dict, there: dict) -> bool:
     if not here[key]["significant"]:
         return False
-    own, rival = (there[k]["impact_ratio"] for k in (key, _key(here[key]["reference"])))
-    return own is not None and rival is not None and own > rival
+    own, rival = there[key], there[_key(here[key]["reference"])]
+    if own["impact_ratio"] is None:
+        return False
+    if own["reference"] == rival["group"]:
+        return own["impact_ratio"] > 1
+    comparable = own["reference"] == rival["reference"] and rival["impact_ratio"] is not None
+    return comparable and own["impact_ratio"] > rival["impact_ratio"]
 
 
 def _key(group: dict[str, str]) -> tuple:

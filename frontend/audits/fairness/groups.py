@@ -57,18 +57,26 @@ def group_tables(
         most = MOST_ROWS if len(columns) == 1 else min(MOST_ROWS, ROWS_IN_ALL // len(grouped))
         ranked = sorted(members, key=lambda r: (not judged(r).get("significant"), -judged(r)["n"]))
         kept = {id(row) for row in ranked[:most]}
+        top = next((row["group"] for row in members if row.get("verdict") == "reference"), None)
         tables.append(
             {
                 "columns": columns,
                 "anchor": anchor(scope, columns),
                 "title": names.table(columns),
                 "single": len(columns) == 1,
-                "rows": [r | {"label": names.group(r["group"])} for r in members if id(r) in kept],
+                "rows": [_labelled(names, row, top) for row in members if id(row) in kept],
                 "adverse": sum(judged(row)["verdict"] == "adverse" for row in members),
                 "more": len(members) - len(kept),
             }
         )
     return tables
+
+
+def _labelled(names: Names, row: dict, top: dict | None) -> Context:
+    """A row names its own reference where that is not the table's."""
+    other = row.get("reference", top) != top and row.get("impact_ratio") is not None
+    against = names.group(row["reference"]) if other else None
+    return row | {"label": names.group(row["group"]), "against": against}
 
 
 def largest(table: Context) -> list[dict]:

@@ -182,6 +182,28 @@ def test_groups_that_never_meet_in_a_stratum_have_no_combined_ratio():
     assert (adjusted["b"]["verdict"], adjusted["b"]["impact_ratio"]) == ("undefined", None)
 
 
+def combined(counts):
+    people, selected = from_counts(counts, "group", "job")
+    return keyed(selection_tables(people[["group"]], selected, strata=people["job"])["adjusted"])
+
+
+@pytest.mark.parametrize("meeting", [{}, {("f", "D"): (1, 1)}], ids=["never", "barely"])
+def test_a_gap_is_not_hidden_by_a_reference_that_the_group_does_not_meet(meeting):
+    counts = {("m", "A"): (500, 1000), ("f", "A"): (250, 1000)}
+    rows = combined(counts | {("x", "D"): (190, 200), ("m", "D"): (50, 200)} | meeting)
+    assert [row["verdict"] for row in rows.values()] == ["adverse", "adverse", "reference"]
+    assert (rows["f"]["reference"], rows["m"]["reference"]) == ({"group": "m"}, {"group": "x"})
+    assert rows["f"]["impact_ratio"] == pytest.approx(0.5, abs=0.005)
+
+
+@pytest.mark.parametrize("stranger", [(50, 200), (0, 200), (200, 200)])
+def test_a_group_alone_in_its_job_does_not_void_the_others_intervals(stranger):
+    rows = combined({("m", "A"): (500, 1000), ("f", "A"): (490, 1000), ("x", "D"): stranger})
+    assert (rows["f"]["verdict"], rows["f"]["impact_ratio"]) == ("within", 0.98)
+    assert rows["f"]["interval"] == pytest.approx([0.88, 1], abs=0.01)
+    assert rows["x"]["verdict"] == "undefined"
+
+
 def test_too_many_groups_are_refused():
     codes = np.arange(30_000)
     groups = pd.DataFrame({"a": codes % 100, "b": codes // 100 % 100, "c": codes // 10_000})

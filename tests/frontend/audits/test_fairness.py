@@ -7,13 +7,14 @@ from axe_playwright_python.sync_playwright import Axe
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from audit import jobs, reviews, runs
+from audit import intake, jobs, reviews, runs
 from audit.models import Batch, Run
 from audit.runs.fairness import alternatives as fairness_alternatives
 from audit.runs.fairness import results as stored
 from audit.runs.fairness.tables import TABLES
 from frontend.audits.fairness.views import pages
 from tests.audit.factories import applicants, finished, make_run
+from tests.audit.fairness.support import from_counts
 from tests.audit.saved_run import saved_runs
 
 HOSTILE = "=1+1 <b>x</b>"
@@ -68,6 +69,20 @@ def test_every_page_and_table_shows_the_run_and_every_finding_links_to_evidence(
     report = client.get(reverse("audits:report", args=[run.pk])).text
     assert "Local Law 144" in report
     assert f"{woman['impact_ratio']:.3f}" in report
+
+
+def test_a_group_that_never_meets_the_reference_names_its_own(client, auditor):
+    counts = {("men", "A"): (50, 100), ("women", "A"): (20, 100)}
+    counts |= {("others", "D"): (38, 40), ("men", "D"): (10, 40)}
+    people, hired = from_counts(counts, "gender", "job")
+    settings = {"decision": "hired", "protected": "gender", "by": "job"}
+    case = intake.store_case(people.assign(hired=hired), settings, owner=auditor)
+    run = runs.start_run(case=case)
+    jobs.finish(run.batch)
+    client.force_login(auditor)
+    page = client.get(address(run)).text
+    assert page.count("<small>against ") == 1
+    assert "<small>against men</small>" in page
 
 
 def test_pages_that_do_not_apply_are_absent_and_outsiders_see_none(client, auditor, outsider):
