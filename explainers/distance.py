@@ -15,7 +15,7 @@ from explainers.errors import InputError
 REMEMBERED_TEXTS = 30_000
 FEW_LABELS = 16
 CACHED_CELLS = 60_000
-NEAREST_CELLS = 2_000_000
+DENSE_CELLS = 2_000_000
 # Hashing needs no fitting, so a distance is the same in every process.
 WORDS = HashingVectorizer(binary=True, alternate_sign=False, stop_words="english")
 
@@ -114,18 +114,6 @@ class Distance:
         used = np.intersect1d(ours.indices, theirs.indices)
         ours, theirs = ours[:, used], theirs[:, used]
         shared = np.empty((len(a), len(b)))
-        for block in blocks(len(b), NEAREST_CELLS // max(len(used), 1)):
+        for block in blocks(len(b), DENSE_CELLS // max(len(used), 1)):
             shared[:, block] = ours @ theirs[block].T.toarray(order="C")
         return shared
-
-    def nearest(self, a: Array, b: Array, k: int) -> tuple[Array, Array]:
-        """For each row of `a`, the positions of its `k` nearest in `b`, and their distances."""
-        k = min(k, len(b))
-        positions, found = np.empty((len(a), k), dtype=np.intp), np.empty((len(a), k))
-        for block in blocks(len(a) if k else 0, NEAREST_CELLS // max(len(b), 1)):
-            distances = self.between(a[block], b)
-            near = np.sort(np.argpartition(distances, k - 1, axis=1)[:, :k], axis=1)
-            order = np.take_along_axis(distances, near, axis=1).argsort(axis=1, kind="stable")
-            positions[block] = np.take_along_axis(near, order, axis=1)
-            found[block] = np.take_along_axis(distances, positions[block], axis=1)
-        return positions, found

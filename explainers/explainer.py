@@ -113,8 +113,9 @@ class Explainer:
         """
         names = "model data schema favourable threshold held_out outcomes seed backend"
         kept: dict[str, Any] = {name: getattr(self, name) for name in names.split()}
+        kept["ids"] = self._ids
         like = self if changes.get("data", self.data) is self.data else None
-        other = Explainer(**kept | {"ids": self._ids} | changes, _like=like)
+        other = Explainer(**kept | changes, _like=like)
         if like:
             alike = (other.columns, other.codec.kinds) == (self.columns, self.codec.kinds)
             if alike and other.model is self.model and other.favourable == self.favourable:

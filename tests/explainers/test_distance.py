@@ -31,10 +31,8 @@ def test_weights_give_a_weighted_mean(small):
         small.distance({"years": -1})
 
 
-def test_nearest_rows_are_those_of_a_full_comparison():
+def test_all_pairs_at_once_are_as_far_apart_as_pair_by_pair():
     explainer = explainer_for(fitted("logistic", text=True))
     distance, a, b = explainer.distance(), explainer.codes[:20], explainer.codes[20:]
     full = distance.paired(a.repeat(len(b), axis=0), np.tile(b, (len(a), 1))).reshape(len(a), -1)
-    positions, found = distance.nearest(a, b, 3)
-    assert found == pytest.approx(np.sort(full)[:, :3])
-    assert found == pytest.approx(np.take_along_axis(full, positions, axis=1))
+    assert distance.between(a, b) == pytest.approx(full)
