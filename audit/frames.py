@@ -1,6 +1,6 @@
 """Data frames in Django's storage, as Parquet, so that a page can read a few rows or columns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -31,6 +31,13 @@ def load_rows(name: str, positions: Sequence[int]) -> pd.DataFrame:
         groups, places = np.unique(at // size, return_inverse=True)
         table = stored.read_row_groups(groups.tolist(), use_threads=False)
     return _as_frame(table.take(places * size + at % size)).set_axis(at)
+
+
+def scan(name: str, column: str) -> Iterator[pa.Array]:
+    """A column piece by piece. For long texts, that is far quicker than making room for all."""
+    with default_storage.open(name) as file:
+        for batch in ParquetFile(file).iter_batches(ROWS_A_GROUP, columns=[column]):
+            yield batch[0]
 
 
 def _as_frame(table: pa.Table) -> pd.DataFrame:

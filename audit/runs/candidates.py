@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from audit.frames import scan
 from audit.intake.wording import listed
 from audit.runs.data import RunData
 from explainers.errors import InputError
@@ -79,22 +80,21 @@ def candidate_values(data: RunData, position: int) -> dict[str, Any]:
 
 
 def _containing(data: RunData, words: Sequence[str]) -> np.ndarray:
-    texts = [pa.array(values) for values in (data.ids, *(data.frame[n] for n in data.schema.texts))]
-    categories = [
-        pd.factorize(values, use_na_sentinel=False)
-        for _, values in data.tabular.items()
-        if isinstance(values.dtype, pd.StringDtype)
-    ]
-    found = np.ones(data.size, dtype=bool)
-    for word in words:
-        places = [_matches(text, word) for text in texts]
-        places += [_matches(pa.array(values), word)[codes] for codes, values in categories]
-        found &= np.any(places, axis=0)
-    return found
+    found = _matches(pa.array(data.ids), words)
+    for _, values in data.tabular.items():
+        if isinstance(values.dtype, pd.StringDtype):
+            codes, labels = pd.factorize(values, use_na_sentinel=False)
+            found |= _matches(pa.array(labels), words)[:, codes]
+    for name in data.schema.texts:
+        pieces = scan(f"{data.case.folder}/frame.parquet", name)
+        found |= np.hstack([_matches(piece, words) for piece in pieces])
+    return found.all(axis=0)
 
 
-def _matches(texts: pa.Array, word: str) -> np.ndarray:
-    return np.asarray(pc.match_substring(texts, word, ignore_case=True).fill_null(False))
+def _matches(texts: pa.Array, words: Sequence[str]) -> np.ndarray:
+    """A row for each word."""
+    found = (pc.match_substring(texts, word, ignore_case=True) for word in words)
+    return np.array([np.asarray(matches.fill_null(False)) for matches in found])
 
 
 def _ordered(data: RunData, positions: np.ndarray, order: str) -> np.ndarray:
