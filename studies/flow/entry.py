@@ -10,7 +10,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Max, QuerySet
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 
@@ -21,7 +21,8 @@ from studies.design.spec import ROLE, Cell
 from studies.flow.assignment import assign_condition, free_draw, new_participant, new_seed
 from studies.flow.frozen import Frozen, frozen
 from studies.flow.links import PROLIFIC_PARAMETERS
-from studies.models import Identity, Participant, Study
+from studies.flow.rows import identify
+from studies.models import Participant, Study
 
 Kind = Participant.Kind
 LONGEST_ID = 100
@@ -94,20 +95,26 @@ def enter(
         verify()
         if ids.are_previews(tied=bool(version.design.prolific.study_ids)):
             return _preview(study, version, None, role)
-    with transaction.atomic():
-        _queue_for(study)
+    try:
+        return _admit(study, version, ids, role, key, now or timezone.now())
+    except TurnedAway:
+        # Their own second click may have overtaken them. Asking only now keeps each turn short.
         if known := _returning(study, ids, key):
             return known
-        details = {"via_prolific": bool(ids)} | ({"key": key} if key else {})
-        participant = _seat(version, Kind.REAL, role, now or timezone.now(), **details)
-        if ids:
-            Identity.objects.create(
-                participant=participant,
-                study=study,
-                prolific_pid=ids.pid,
-                prolific_study_id=ids.study_id,
-                session_id=ids.session_id,
-            )
+        raise
+
+
+@transaction.atomic
+def _admit(
+    study: Study, version: Frozen, ids: ProlificIds | None, role: str, key: str, now: datetime
+) -> Participant:
+    _queue_for(study)
+    if known := _returning(study, None, key):
+        return known
+    details = {"via_prolific": bool(ids)} | ({"key": key} if key else {})
+    participant = _seat(version, Kind.REAL, role, now, **details)
+    if ids and not identify(participant, ids.pid, ids.study_id, ids.session_id):
+        raise TurnedAway(Refusal.OTHER_SESSION)
     participant.study = study
     return participant
 
@@ -198,17 +205,19 @@ def _seat(version: Frozen, kind: str, role: str, now: datetime, **details: Any) 
     if not cells:
         raise TurnedAway(Refusal.BAD_LINK)
     holders = Participant.objects.filter(study=version.study_id, kind=kind).holding_a_place(now)
-    taken = _by_condition(holders)
+    taken, unbroken = _by_condition(holders)
     free = _with_room(cells, taken) if kind == Kind.REAL else cells
     if not free and details["via_prolific"] and version.design.prolific.study_ids:
         # Prolific counts places too, and sends a newcomer as soon as somebody returns theirs,
         # which is before we can know of it.
-        free = _with_room(cells, _by_condition(holders.filter(status=Participant.Status.COMPLETED)))
+        finished, _ = _by_condition(holders.filter(status=Participant.Status.COMPLETED))
+        free = _with_room(cells, finished)
     if not free:
         raise TurnedAway(Refusal.FULL)
     random = Random()
     cell = assign_condition(free, cells, taken, random)
-    draw = free_draw(set(holders.filter(condition=cell.key).values_list("draw", flat=True)))
+    if (draw := unbroken.get(cell.key)) is None:
+        draw = free_draw(set(holders.filter(condition=cell.key).values_list("draw", flat=True)))
     participant = new_participant(
         version, cell, draw=draw, seed=new_seed(random), now=now, kind=kind, **details
     )
@@ -217,8 +226,15 @@ def _seat(version: Frozen, kind: str, role: str, now: datetime, **details: Any) 
     return participant
 
 
-def _by_condition(participants: QuerySet[Participant]) -> dict[str, int]:
-    return dict(participants.values_list("condition").annotate(people=Count("*")))
+def _by_condition(participants: QuerySet[Participant]) -> tuple[dict[str, int], dict[str, int]]:
+    """How many people each condition has, and its next draw where no earlier one is free."""
+    rows = participants.values_list("condition").annotate(
+        people=Count("*"), draws=Count("draw", distinct=True), last=Max("draw")
+    )
+    return (
+        {condition: people for condition, people, _, _ in rows},
+        {condition: draws for condition, _, draws, last in rows if draws == last + 1},
+    )
 
 
 def _with_room(cells: list[Cell], taken: dict[str, int]) -> list[Cell]:

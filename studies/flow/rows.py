@@ -13,7 +13,7 @@ from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Model
 
 from audit.jobs import Work
-from studies.models import Participant
+from studies.models import Identity, Participant
 
 Row = dict[str, Any]
 Statement = tuple[str, list[Any]]
@@ -34,6 +34,15 @@ class Entry:
 def participant_with_key(key: str) -> Participant | None:
     found = Participant.objects.raw(f'SELECT * FROM {PARTICIPANTS} WHERE "key" = %s', [key])
     return next(iter(found), None)
+
+
+def identify(participant: Participant, pid: str, study_id: str, session_id: str) -> bool:
+    """False if the study knows this Prolific id. An error would put it in the database's log."""
+    columns = ("participant_id", "study_id", "prolific_pid", "prolific_study_id", "session_id")
+    values = [participant.pk, participant.study_id, pid, study_id, session_id]
+    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        cursor.execute(f"{_insert(Identity, columns)} ON CONFLICT DO NOTHING", values)
+        return bool(cursor.rowcount)
 
 
 def moving_on(participant: Participant, changes: Row) -> Statement:

@@ -99,6 +99,14 @@ def test_a_place_that_is_given_up_goes_to_the_next_person(db, way):
     assert refusal(study, now=now) == "full"
 
 
+def test_an_early_leavers_draw_is_used_before_a_new_one(db):
+    study = make_study(places=40)
+    first, *_ = [arrive(study) for _ in range(12)]
+    release_places(Participant.objects.filter(pk=first.pk), reason="returned")
+    later = [arrive(study) for _ in range(5)]
+    assert [one.draw for one in later if one.condition == first.condition] == [0, 3]
+
+
 def test_a_late_finisher_is_kept_even_after_closing(db):
     study, ids = make_study(places=4), prolific_ids()
     late = enter(study, ids=ids)
