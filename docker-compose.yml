@@ -30,6 +30,8 @@ services:
   worker:
     <<: *evenhand
     command: ["evenhand", "worker"]
+    # Participants' pages come before an audit, and niceness counts only within a container.
+    cpu_shares: 128
     deploy:
       replicas: ${WORKERS:-2}
     healthcheck:
