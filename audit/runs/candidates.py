@@ -88,7 +88,7 @@ def _containing(data: RunData, words: Sequence[str]) -> np.ndarray:
     for name in data.schema.texts:
         pieces = scan(f"{data.case.folder}/frame.parquet", name)
         found |= np.hstack([_matches(piece, words) for piece in pieces])
-    return found.all(axis=0)
+    return np.logical_and.reduce(found)
 
 
 def _matches(texts: pa.Array, words: Sequence[str]) -> np.ndarray:

@@ -39,7 +39,7 @@ def participant_with_key(key: str) -> Participant | None:
 def identify(participant: Participant, pid: str, study_id: str, session_id: str) -> bool:
     """False if the study knows this Prolific id. An error would put it in the database's log."""
     columns = ("participant_id", "study_id", "prolific_pid", "prolific_study_id", "session_id")
-    values = [participant.pk, participant.study_id, pid, study_id, session_id]
+    values: list[Any] = [participant.pk, participant.study_id, pid, study_id, session_id]
     with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
         cursor.execute(f"{_insert(Identity, columns)} ON CONFLICT DO NOTHING", values)
         return bool(cursor.rowcount)
