@@ -19,7 +19,8 @@ def work(job_id: int) -> None:
     try:
         stage = None
         while job := claim_next():
-            if stage != (stage := (job.batch_id, job.stage)):
+            if (job.batch_id, job.stage) != stage:
+                stage = job.batch_id, job.stage
                 send_ready_jobs()  # Others went idle while the last stage ended.
             run(job)
     finally:

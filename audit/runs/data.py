@@ -15,7 +15,7 @@ from audit.frames import load_frame, load_rows
 from audit.intake.settings import AuditSettings
 from audit.models import Case, Classifier, Run
 from audit.runs import sections
-from audit.runs.explanations import Record, load_records
+from audit.runs.explanations import Record, iter_records
 from explainers.schema import Schema
 
 if TYPE_CHECKING:
@@ -228,7 +228,7 @@ class RunData:
 
     def records(self, positions: Iterable[int]) -> list[Record]:
         """The stored explanations of these candidates, in the order asked for."""
-        return load_records(self.run, positions)
+        return list(iter_records(self.run, positions))
 
     def section(self, name: str) -> Any:
         return sections.load_section(self.run, name)

@@ -22,10 +22,6 @@ def save_chunk(run: Run, chunk: int, records: list[Record]) -> None:
     )
 
 
-def load_records(run: Run, positions: Iterable[int]) -> list[Record]:
-    return list(iter_records(run, positions))
-
-
 def iter_records(run: Run, positions: Iterable[int]) -> Iterator[Record]:
     """In the order asked for. Only those lines are read, and each is parsed when it is wanted."""
     places = [divmod(_checked(run, position), run.chunk_size) for position in positions]
