@@ -60,7 +60,8 @@ class Forest:
         """From the `tree_nodes` of each tree."""
         sizes = np.array([len(tree) for tree in trees])
         roots = np.cumsum(sizes) - sizes
-        nodes = np.concatenate(trees)
+        # NumPy copies plain bytes several times as fast as fields.
+        nodes = np.concatenate([tree.view(f"V{NODE.itemsize}") for tree in trees]).view(NODE)
         shift = np.where(nodes["left"] >= 0, np.repeat(roots, sizes), 0)
         nodes["left"] += shift
         nodes["right"] += shift
@@ -123,11 +124,15 @@ class Forest:
     @cached_property
     def layers(self) -> list[Array]:
         """The splits of all trees, by depth."""
-        layers, reached = [], self.roots
-        while len(splits := reached[self.nodes["left"][reached] >= 0]):
+        (left, right), layers, reached = self.children(), [], self.roots
+        while len(splits := reached[left[reached] >= 0]):
             layers.append(splits)
-            reached = np.concatenate([self.nodes["left"][splits], self.nodes["right"][splits]])
+            reached = np.concatenate([left[splits], right[splits]])
         return layers
+
+    def children(self) -> tuple[Array, Array]:
+        """Left and right, as copies, which are quicker to read than fields."""
+        return self.nodes["left"].copy(), self.nodes["right"].copy()
 
     @cached_property
     def leaves(self) -> Array:

@@ -11,7 +11,7 @@ from explainers.models.bound import BoundModel
 from explainers.models.forest import Forest
 from explainers.models.interface import MIXED, Encoding, Linear, Model
 from explainers.models.network import Network
-from explainers.scoring.boxes import BoxScorer
+from explainers.scoring.boxes import BoxScorer, beats_walking, suits_boxes
 from explainers.scoring.committee import CommitteeScorer
 from explainers.scoring.features import Features
 from explainers.scoring.masks import ForestScorer, MaskScorer
@@ -21,7 +21,7 @@ from explainers.scoring.scorers import FeatureScorer, LinearScorer, Scorer
 logger = logging.getLogger(__name__)
 
 MOST_MASKED_LEAVES = 60_000
-# A tree of more leaves takes several words of a mask, so boxes are quicker from half as many on.
+# A tree of more leaves takes several words of a mask, so boxes are quicker sooner.
 LEAVES_OF_A_LARGE_TREE = 200
 TRIAL_ROWS = 100
 
@@ -78,10 +78,9 @@ def _forest_scorer(features: Features, forest: Forest) -> ForestScorer:
         return MaskScorer(features, forest)
     leaves = len(forest.leaves)
     has_large_trees = leaves > LEAVES_OF_A_LARGE_TREE * len(forest.roots)
-    wants_boxes = leaves > (MOST_MASKED_LEAVES / 2 if has_large_trees else MOST_MASKED_LEAVES)
-    boxed = wants_boxes and BoxScorer.suits(features, forest) and BoxScorer(features, forest)
-    if boxed and boxed.beats_walking:
-        return boxed
+    wants_boxes = has_large_trees or leaves > MOST_MASKED_LEAVES
+    if wants_boxes and suits_boxes(features, forest) and beats_walking(features, forest):
+        return BoxScorer(features, forest)
     return (MaskScorer if leaves <= MOST_MASKED_LEAVES else ForestScorer)(features, forest)
 
 

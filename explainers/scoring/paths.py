@@ -16,9 +16,12 @@ from explainers.models.forest import Forest
 NODES_AT_ONCE = 20_000
 
 
-def steps_of(forest: Forest) -> Array:
-    """Each node's step, with as many of them 0 as can be found (after Fitch, Syst. Zool. 1971)."""
-    left, right = forest.nodes["left"], forest.nodes["right"]
+def steps_of(forest: Forest) -> tuple[Array, Array]:
+    """Each node's step, and each root's value.
+
+    As many steps are 0 as can be found (after Fitch, Syst. Zool. 1971).
+    """
+    left, right = forest.children()
     # A node keeps two values, either of which would suit the nodes under it equally well.
     first, second = forest.nodes["value"].copy(), forest.nodes["value"].copy()
     sizes = np.ones(len(left), dtype=np.intp)
@@ -37,7 +40,7 @@ def steps_of(forest: Forest) -> Array:
         for children in (left[splits], right[splits]):
             first[children] = np.where(second[children] == above, above, first[children])
             steps[children] = first[children] - above
-    return steps
+    return steps, first[forest.roots]
 
 
 @dataclass
@@ -58,7 +61,7 @@ class Paths:
     """
 
     def __init__(self, forest: Forest, owners: Array, longest: int) -> None:
-        nodes, steps = forest.nodes, steps_of(forest)
+        nodes, (steps, _) = forest.nodes, steps_of(forest)
         left, right = nodes["left"], nodes["right"]
         is_needed = steps != 0
         for splits in reversed(forest.layers):

@@ -112,6 +112,13 @@ class FeatureScorer(Scorer):
     def parts(self, values: Sequence[Array]) -> Parts:
         return [self.part(j, table) for j, table in enumerate(self.features.of(values))]
 
+    def features_of(self, codes: Array, wanted: Array | slice = slice(None)) -> Any:
+        """A sparse table of these rows' features."""
+        values, levels = self.distinct(codes)
+        tables = self.features.of(values)
+        rows = sparse.hstack([table[levels[:, j]] for j, table in enumerate(tables)], format="csr")
+        return rows[:, self.order[wanted]]
+
     def part(self, column: int, features: Any) -> Any:
         """The part for a sparse table of one column's features."""
         return features if self.features.width > self.WIDEST_DENSE else features.toarray()

@@ -10,6 +10,7 @@ from explainers.arrays import Array
 from explainers.kinds.relevance.curved import CurvedShapley
 from explainers.kinds.relevance.sampled import SampledShapley
 from explainers.kinds.relevance.tree_shapley import MOST_PATH_COLUMNS, TreeShapley
+from explainers.scoring.boxes import suits_boxes
 from explainers.scoring.committee import CommitteeScorer, Seat
 from explainers.scoring.masks import ForestScorer
 from explainers.scoring.scorers import LinearScorer, Scorer
@@ -98,5 +99,13 @@ def choose_shapley(scorer: Scorer, background: Array, seed: int) -> Shapley:
     if isinstance(scorer, LinearScorer):
         return LinearShapley(scorer, background)
     if isinstance(scorer, ForestScorer) and scorer.longest_path <= MOST_PATH_COLUMNS:
-        return TreeShapley(scorer, background)
+        return _tree_shapley(scorer, background)
     return SampledShapley(scorer, background, seed)
+
+
+def _tree_shapley(scorer: ForestScorer, background: Array) -> Shapley:
+    if suits_boxes(scorer.features, scorer.forest):
+        from explainers.kinds.relevance.box_shapley import BoxShapley
+
+        return BoxShapley(scorer, background)
+    return TreeShapley(scorer, background)

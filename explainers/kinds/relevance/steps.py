@@ -51,7 +51,7 @@ class Steps:
     def _sums(self) -> Array:
         """`whole` and `less_one`, for every pattern and each step."""
         depth, (steps, rows) = self.depth, self.background.shape
-        sizes, weights = _sizes(depth), _weights(depth)
+        sizes, weights = _sizes(depth), share_weights(depth)
         # How many background rows of each size of pattern fail nothing that a pattern fails.
         counts = np.zeros((depth + 1, len(sizes), steps), dtype=np.min_scalar_type(rows))
         starts = (sizes * len(sizes) + np.arange(len(sizes))[::-1]) * steps
@@ -74,7 +74,7 @@ class Steps:
         patterns = self.background.take(step, axis=0)
         through = np.flatnonzero(patterns & own[:, None] == 0)
         entry, theirs = through // patterns.shape[1], _bits(patterns.take(through), self.depth)
-        fails, weights = _bits(own, self.depth), _weights(self.depth)
+        fails, weights = _bits(own, self.depth), share_weights(self.depth)
         a, b = np.einsum("ij->i", theirs), np.einsum("ij->i", fails)[entry].astype(np.intp)
         gains, starts = weights[a, b], np.searchsorted(entry, np.arange(len(own) + 1))
         adder = sparse.csr_array((gains, np.arange(len(entry)), starts), (len(own), len(entry)))
@@ -130,7 +130,7 @@ def _sizes(depth: int) -> Array:
 
 
 @cache
-def _weights(depth: int) -> Array:
+def share_weights(depth: int) -> Array:
     """w(a, b) = (a-1)! b! / (a+b)!. With a = 0 nothing gains, and only the losses of 1/b count."""
     counts = np.arange(depth + 1)
     weights = special.beta(np.maximum(counts, 1)[:, None], counts + 1)

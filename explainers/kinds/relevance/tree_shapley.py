@@ -12,7 +12,6 @@ from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
 from explainers.arrays import Array, blocks
 from explainers.kinds.relevance.steps import MOST_TABULATED_COLUMNS, Steps
@@ -59,10 +58,7 @@ class TreeShapley:
 
     def _features(self, codes: Array) -> Array:
         """The features that some split reads, a row each."""
-        values, levels = self.scorer.distinct(codes)
-        tables = self.scorer.features.of(values)
-        rows = sparse.hstack([table[levels[:, j]] for j, table in enumerate(tables)], format="csr")
-        return rows[:, self.scorer.order[self.used]].T.toarray(order="C")
+        return self.scorer.features_of(codes, self.used).T.toarray(order="C")
 
     def __call__(self, codes: Array) -> tuple[Array, None]:
         # Many explainers are asked only once, about a few rows, and have no use for large tables.

@@ -1,17 +1,24 @@
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from explainers import Explainer
-from explainers.scoring import boxes, choice
-from tests.explainers.cases import explainer_for, fitted
+from explainers.kinds.relevance import box_shapley
+from explainers.kinds.relevance.tree_shapley import TreeShapley
+from explainers.scoring import boxes, choice, sieve
+from tests.explainers.cases import explainer_for, fitted, random_case, true_relevance
 
 
 @pytest.fixture
 def all_forests_are_huge(monkeypatch):
     monkeypatch.setattr(choice, "MOST_MASKED_LEAVES", 0)
-    monkeypatch.setattr(boxes, "WORDS_A_STEP", 1000)
+    monkeypatch.setattr(boxes, "FEWEST_LEAVES", 0)
 
 
 def measurements():
@@ -25,20 +32,24 @@ def measurements():
 
 @pytest.mark.usefixtures("all_forests_are_huge")
 @pytest.mark.parametrize("kind", [RandomForestClassifier, RandomForestRegressor])
-def test_boxes_score_like_the_model_at_and_between_thresholds(kind):
+@pytest.mark.parametrize(("bins", "coarse"), [(100, [0, 1]), (2000, [])])
+def test_boxes_score_like_the_model_at_and_between_thresholds(kind, bins, coarse, monkeypatch):
+    monkeypatch.setattr(sieve, "MOST_BINS", bins)
     frame, merit = measurements()
-    model = kind(10, random_state=0).fit(frame, merit > 2.5 if "Class" in kind.__name__ else merit)
+    model = kind(10, random_state=bins).fit(
+        frame, merit > 2.5 if "Class" in kind.__name__ else merit
+    )
     explainer = Explainer(model, frame)
     scorer = explainer.scorer
     assert isinstance(scorer, boxes.BoxScorer)
-    assert scorer.coarse == [0, 1]
+    assert scorer.sieve.coarse.tolist() == coarse
 
     codes = np.random.default_rng(1).permuted(explainer.codes, axis=0)
-    thresholds = scorer.boxes.thresholds[0][:200]
+    thresholds = scorer.sieve.boxes.thresholds[0][:200]
     codes[:200, 0], codes[200:210, 1], codes[210:220, 1] = thresholds, -1e9, 1e9
     codes = np.vstack([codes, codes[:50]])
     outputs = scorer.output(codes)
-    assert outputs == pytest.approx(explainer.score(codes), abs=1e-10)
+    assert outputs == pytest.approx(explainer.score(codes), abs=1e-11)
     assert scorer.output(codes[300:301]) == outputs[300]
 
     parts, levels = scorer.tabulate(codes)
@@ -55,7 +66,7 @@ def test_boxes_score_like_the_model_at_and_between_thresholds(kind):
 def test_advice_is_that_which_the_models_own_code_leads_to(monkeypatch):
     boxed = explainer_for(fitted("forest"))
     assert type(boxed.scorer).__name__ == "BoxScorer"
-    monkeypatch.setattr(boxes, "WORDS_A_STEP", 0)
+    monkeypatch.setattr(boxes, "LEAVES_A_STEP", 0)
     walked = explainer_for(fitted("forest"))
     assert type(walked.scorer).__name__ == "ForestScorer"
     rows = boxed.data[:30]
@@ -75,4 +86,83 @@ def test_large_trees_get_boxes_sooner_than_small_ones(depth, kind, monkeypatch):
     model = RandomForestRegressor(10, max_depth=depth, random_state=0).fit(frame, merit)
     leaves = sum(tree.get_n_leaves() for tree in model.estimators_)
     monkeypatch.setattr(choice, "MOST_MASKED_LEAVES", leaves)
+    monkeypatch.setattr(boxes, "FEWEST_LEAVES", 0)
     assert type(Explainer(model, frame).scorer).__name__ == kind
+
+
+@pytest.mark.usefixtures("all_forests_are_huge")
+def test_more_masks_can_be_wanted_than_there_was_room_for(monkeypatch):
+    monkeypatch.setattr(sieve, "MOST_MASKS", 8)
+    frame, merit = measurements()
+    explainer = Explainer(RandomForestRegressor(3, random_state=1).fit(frame, merit), frame)
+    assert isinstance(explainer.scorer, boxes.BoxScorer)
+    outputs = explainer.scorer.output(explainer.codes)
+    assert outputs == pytest.approx(explainer.score(frame), abs=1e-11)
+
+
+@pytest.mark.usefixtures("all_forests_are_huge")
+def test_trees_that_all_agree_give_just_0_or_1():
+    """A calibrated model takes the log-odds, which would magnify any remainder."""
+    frame, merit = measurements()
+    model = RandomForestClassifier(70, random_state=0).fit(frame, merit > 2.5)
+    explainer = Explainer(model, frame)
+    scores = explainer.score(frame)
+    sure = np.isin(scores, [0, 1])
+    assert sure.sum() > 5
+    assert explainer.scorer.output(explainer.codes[sure]).round(14).tolist() == list(scores[sure])
+
+
+@settings(max_examples=20)
+@given(
+    seed=st.integers(0, 10_000),
+    family=st.sampled_from(["tree", "forest", "extra", "gradient", "boosting"]),
+    columns=st.integers(2, 6),
+    tabulated=st.sampled_from([0, 3, 12]),
+)
+def test_relevance_from_boxes_equals_the_definition(seed, family, columns, tabulated):
+    frame, model = random_case(seed, family, columns)
+    explainer = Explainer(model, frame)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(box_shapley, "MOST_TABULATED_COLUMNS", tabulated)
+        values, _ = box_shapley.BoxShapley(explainer.scorer, explainer.background)(explainer.codes)
+    assert values[7] == pytest.approx(true_relevance(explainer, explainer.codes[7]), abs=1e-8)
+
+
+@pytest.mark.usefixtures("all_forests_are_huge")
+@pytest.mark.parametrize("background", [1, 64, 100])
+def test_long_ways_and_blanks_get_the_small_forests_values_in_any_batch(background, monkeypatch):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(800, 20))).add_prefix("c")
+    frame = frame.mask(random.random(frame.shape) < 0.1).assign(same=1.0)
+    model = RandomForestRegressor(3, random_state=0).fit(frame, random.normal(5e4, 1e4, 800))
+    explainer = Explainer(model, frame)
+    rivals, codes = explainer.codes[-background:], explainer.codes[:90]
+    shapley = box_shapley.BoxShapley(explainer.scorer, rivals)
+    assert shapley.groups[-1].columns.shape[1] > box_shapley.MOST_TABULATED_COLUMNS
+
+    values, _ = shapley(codes)
+    assert values == pytest.approx(TreeShapley(explainer.scorer, rivals)(codes)[0], abs=1e-6)
+    assert not values[:, -1].any()
+    monkeypatch.setattr(box_shapley, "ROWS_AT_ONCE", 7)
+    assert shapley(codes)[0].tolist() == values.tolist()
+
+
+@pytest.mark.usefixtures("all_forests_are_huge")
+def test_a_huge_forests_relevance_needs_no_sampling():
+    explainer = explainer_for(fitted("forest"))
+    relevance = explainer.relevance(explainer.data[:50])
+    assert (relevance.method, relevance.redone.any()) == ("exact, trees", False)
+    assert isinstance(explainer._shapley[0], box_shapley.BoxShapley)
+    expected = true_relevance(explainer, explainer.codes[3])
+    assert relevance.values.iloc[3].to_numpy() == pytest.approx(expected, abs=1e-10)
+
+
+def test_a_small_forest_is_explained_without_loading_numba():
+    script = """
+import sys
+from tests.explainers.cases import explainer_for, fitted
+explainer = explainer_for(fitted("forest"))
+explainer.explain(explainer.data[:5], range(5))
+assert "numba" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -33,7 +33,7 @@ def test_huge_trees_are_scored_by_their_own_code_and_still_explained_exactly(fam
     masked = explainer_for(fitted(family))
     expected = masked.relevance(masked.data[:5]).values
     monkeypatch.setattr(choice, "MOST_MASKED_LEAVES", 10)
-    monkeypatch.setattr(boxes, "WORDS_A_STEP", 0)
+    monkeypatch.setattr(boxes, "LEAVES_A_STEP", 0)
     explainer = explainer_for(fitted(family))
     assert_scores_like_the_model(explainer, "ForestScorer")
     assert explainer.relevance(explainer.data[:5]).values.equals(expected)

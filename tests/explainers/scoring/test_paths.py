@@ -15,7 +15,8 @@ def test_leaves_that_are_alike_need_no_steps():
         threshold=0,
         value=[0, 5, 0, 9, 5],
     )
-    assert steps_of(Forest.of([tree], scale="score")).tolist() == [0, 0, 0, 4, 0]
+    steps, starts = steps_of(Forest.of([tree], scale="score"))
+    assert (steps.tolist(), starts.tolist()) == ([0, 0, 0, 4, 0], [5])
 
 
 def test_a_tree_without_a_split_makes_nothing_relevant():

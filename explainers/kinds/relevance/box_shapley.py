@@ -1,0 +1,79 @@
+"""The exact values of `tree_shapley`, for forests whose tables are too large to keep.
+
+Compiled loops make the tables of a few steps at a time, and use them while they are in the cache.
+Steps that test too many columns for a table meet each background row that can help a row there.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from explainers.arrays import Array, blocks
+from explainers.kinds.relevance.box_shares import Tests, add_by_pairs, add_by_tables
+from explainers.kinds.relevance.steps import MOST_TABULATED_COLUMNS, share_weights
+from explainers.models.forest import Forest
+from explainers.scoring.masks import ForestScorer
+from explainers.scoring.step_boxes import Boxes
+
+ROWS_AT_ONCE = 2500
+
+
+class Group(NamedTuple):
+    """Steps that test equally many `columns`. Those that test the same ones are neighbours."""
+
+    values: Array
+    columns: Array
+    tests: Tests
+
+
+class BoxShapley:
+    method = "exact, trees"
+
+    def __init__(self, scorer: ForestScorer, background: Array) -> None:
+        assert len(background) <= np.iinfo(np.uint8).max  # The tables count them in bytes.
+        self.scorer = scorer
+        self.boxes = scorer.forest.derived(Boxes, scorer.features.width)
+        self.groups = scorer.forest.derived(_groups, tuple(scorer.owners.tolist()))
+        self.background = self._ranks(background)
+
+    def _ranks(self, codes: Array) -> Array:
+        features = self.scorer.features_of(codes).T.toarray(order="C")
+        return np.array([self.boxes.ranks(*pair) for pair in enumerate(features)])
+
+    def __call__(self, codes: Array) -> tuple[Array, None]:
+        values, count = np.empty(codes.shape), self.background.shape[1]
+        for block in blocks(len(codes), ROWS_AT_ONCE):
+            ranks = np.hstack([self.background, self._ranks(codes[block])])
+            totals = np.zeros(codes[block].shape[::-1], np.int64)
+            for steps, columns, tests in self.groups:
+                depth, grains = columns.shape[1], steps / count
+                add = add_by_tables if depth <= MOST_TABULATED_COLUMNS else add_by_pairs
+                add(grains, columns, tests, share_weights(depth), ranks, totals)
+            values[block] = totals.T * self.boxes.grain
+        return values, None
+
+
+def _groups(forest: Forest, owners: tuple[int, ...]) -> list[Group]:
+    boxes, owner = forest.derived(Boxes, len(owners)), np.array(owners)
+    bounded = np.array([boxes.bounded(feature) for feature in range(len(owners))])
+    tested = np.array([bounded[owner == column].any(axis=0) for column in range(owner.max() + 1)])
+    depths, groups = tested.sum(axis=0), []
+    order = np.lexsort(np.packbits(tested, axis=0))
+    for depth in np.unique(depths[depths > 0]).tolist():
+        own = order[depths[order] == depth]
+        columns = tested[:, own].T
+        step, feature = np.nonzero(bounded[:, own].T)
+        cells = feature * len(boxes.values) + own[step]
+        # No row has the rank after a blank's.
+        blanks = boxes.counts[feature] + (boxes.blanks.take(cells) == 0)
+        tests = Tests(
+            starts=np.searchsorted(step, np.arange(len(own) + 1)),
+            features=feature.astype(np.uint16),
+            slots=columns.cumsum(axis=1, dtype=np.uint8)[step, owner[feature]] - np.uint8(1),
+            lows=boxes.lows.take(cells),
+            highs=boxes.highs.take(cells),
+            blanks=blanks.astype(boxes.rank),
+        )
+        listed = np.nonzero(columns)[1].reshape(-1, depth).astype(np.uint16)
+        groups.append(Group(boxes.values[own], listed, tests))
+    return groups
