@@ -12,6 +12,7 @@ import argparse
 import string
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -28,28 +29,29 @@ from sklearn.ensemble import (
     VotingClassifier,
 )
 from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.svm import SVC
 
 from audit.bundled import job
 from audit.bundled.applicants import generate
 from benchmarks.whole_audit import COMMON, Cost, audit, installation
 
 TRAINING_ROWS = 5000
-WIDE_COLUMNS = 150
 
 
 def table(size: int, seed: int = 7) -> pd.DataFrame:
     return generate(size, seed).drop(columns=["cv", job.TRUTH])
 
 
-def wide(size: int) -> pd.DataFrame:
+def wide(size: int, seed: int = 7, columns: int = 150) -> pd.DataFrame:
     """Further scores, ratings and categories, most of which say a little about the decision."""
-    frame, random = table(size), np.random.default_rng(7)
+    frame, random = table(size, seed), np.random.default_rng(seed)
     selected = (frame[job.DECISION] == "yes").to_numpy()
     further = {}
-    for number in range(WIDE_COLUMNS - len(frame.columns.drop([job.ID, job.DECISION]))):
+    for number in range(columns - len(frame.columns.drop([job.ID, job.DECISION]))):
         trait = random.normal(size=size) + random.exponential(0.15) * selected
         if number % 3 == 0:
             further[f"measure_{number}"] = np.round(50 + 10 * trait, 1)
@@ -87,8 +89,7 @@ def members() -> list[tuple[str, BaseEstimator]]:
     ]
 
 
-def fitted(model: BaseEstimator) -> Pipeline:
-    earlier = table(TRAINING_ROWS, seed=8)
+def fitted(model: BaseEstimator, earlier: pd.DataFrame) -> Pipeline:
     columns = earlier.drop(columns=[job.ID, job.DECISION])
     numbers = list(columns.select_dtypes("number"))
     encoder = make_column_transformer(
@@ -102,7 +103,7 @@ def fitted(model: BaseEstimator) -> Pipeline:
 class Shape:
     target: str
     rows: int = 5000
-    applicants: Callable[[int], pd.DataFrame] = table
+    applicants: Callable[..., pd.DataFrame] = table
     model: Callable[[], BaseEstimator] | None = None
     options: str = ""
 
@@ -111,7 +112,8 @@ class Shape:
         self.applicants(rows).to_csv(folder / "applicants.csv", index=False)
         if self.model is None:
             return self.options
-        skops.io.dump(fitted(self.model()), folder / "model.skops")
+        earlier = self.applicants(TRAINING_ROWS, seed=8)
+        skops.io.dump(fitted(self.model(), earlier), folder / "model.skops")
         return "--model model.skops"
 
 
@@ -124,6 +126,9 @@ SHAPES = {
     "forest": Shape("3x, 1 GB", model=lambda: forest(500)),
     "mlp": Shape("2x", model=lambda: MLPClassifier(random_state=0)),
     "wide": Shape("3x", applicants=wide, options="--train boosting"),
+    "wide-forest": Shape("", applicants=partial(wide, columns=40), model=forest),
+    "neighbours": Shape("", model=KNeighborsClassifier),
+    "svm": Shape("", model=lambda: CalibratedClassifierCV(SVC(), ensemble=False)),
     "long-cv": Shape(
         "80 s, 1.2 GB, 5 kB a row", 20000, long_cvs, options="--text cv --train logistic"
     ),

@@ -55,7 +55,7 @@ class BoxScorer(ForestScorer):
     def evaluate(self, parts: Parts, levels: Array) -> Array:
         output = np.empty(len(levels))
         for block in blocks(len(levels), CELLS // len(parts)):
-            order = block.start + _in_order(levels[block], self.turns)
+            order = block.start + _in_order(parts, levels[block], self.turns)
             output[order] = self.sieve.outputs(*self._inputs(parts, levels[order], self.turns))
         return output
 
@@ -70,7 +70,7 @@ class BoxScorer(ForestScorer):
         if (stops == blank).any():  # A blank is not on the line.
             return super().vary(parts, levels, rows, column, new)
 
-        order = _in_order(levels[parents], others)
+        order = _in_order(parts, levels[parents], others)
         numbers, ranks = self._inputs(parts, levels[parents[order]], others)
         ranks[:, self.sieve.coarse == feature] = blank
         lines = order.argsort()[parent]
@@ -81,9 +81,9 @@ class BoxScorer(ForestScorer):
 
     def _inputs(self, parts: Parts, levels: Array, turns: list[int]) -> tuple[Array, Array]:
         """The numbers of these rows' masks in some columns, and their coarse features' ranks."""
-        numbers = np.empty((len(levels), len(turns)), np.uint32)
-        for turn, column in enumerate(turns):
-            numbers[:, turn] = parts[column][:, 0][levels[:, column]]
+        lengths = np.array([len(parts[column]) for column in turns])
+        listed = np.concatenate([parts[column][:, 0] for column in turns])
+        numbers = listed.take(levels.take(turns, axis=1) + (lengths.cumsum() - lengths))
         ranks = np.empty((len(levels), len(self.sieve.coarse)), self.sieve.boxes.rank)
         for place, feature in enumerate(self.sieve.coarse):
             column = self.owners[feature]
@@ -92,12 +92,9 @@ class BoxScorer(ForestScorer):
         return numbers, ranks
 
 
-def _in_order(levels: Array, turns: list[int]) -> Array:
+def _in_order(parts: Parts, levels: Array, turns: list[int]) -> Array:
     """By as many of these columns as fit into one key."""
-    keys, span = np.zeros(len(levels), np.int64), 1
+    worths, worth = np.zeros(levels.shape[1], np.int64), np.iinfo(np.int64).max
     for column in turns:
-        size = int(levels[:, column].max()) + 1
-        if (span := span * size) > np.iinfo(np.int64).max:
-            break
-        keys = keys * size + levels[:, column]
-    return keys.argsort()
+        worths[column] = worth = worth // len(parts[column])
+    return (levels @ worths).argsort()

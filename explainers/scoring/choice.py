@@ -21,8 +21,6 @@ from explainers.scoring.scorers import FeatureScorer, LinearScorer, Scorer
 logger = logging.getLogger(__name__)
 
 MOST_MASKED_LEAVES = 60_000
-# A tree of more leaves takes several words of a mask, so boxes are quicker sooner.
-LEAVES_OF_A_LARGE_TREE = 200
 TRIAL_ROWS = 100
 
 
@@ -74,14 +72,11 @@ def exact_scorer(features: Features) -> Scorer | None:
 
 
 def _forest_scorer(features: Features, forest: Forest) -> ForestScorer:
-    if not features.encoding.can_predict:
-        return MaskScorer(features, forest)
-    leaves = len(forest.leaves)
-    has_large_trees = leaves > LEAVES_OF_A_LARGE_TREE * len(forest.roots)
-    wants_boxes = has_large_trees or leaves > MOST_MASKED_LEAVES
-    if wants_boxes and suits_boxes(features, forest) and beats_walking(features, forest):
+    if suits_boxes(features, forest) and beats_walking(features, forest):
         return BoxScorer(features, forest)
-    return (MaskScorer if leaves <= MOST_MASKED_LEAVES else ForestScorer)(features, forest)
+    if len(forest.leaves) > MOST_MASKED_LEAVES and features.encoding.can_predict:
+        return ForestScorer(features, forest)
+    return MaskScorer(features, forest)
 
 
 def _exact_scorer(model: BoundModel, codec: Codec, encoding: Encoding) -> Scorer | None:

@@ -9,7 +9,9 @@ from explainers.scoring.masks import ForestScorer, MaskScorer
 from explainers.scoring.network import NetworkScorer
 from explainers.scoring.scorers import LinearScorer, Scorer
 
-LEAVES_OF_A_SMALL_TREE = 32
+LEAVES_OF_A_SMALL_TREE, LEAVES_OF_A_LARGE_TREE = 32, 200
+# Explaining with boxes is so many times as quick as with masks.
+BOXES_GAIN = 3
 # In small trees: what a row takes however simple the model is, and the most that is still quick.
 LEAST_EFFORT, QUICK = 10, 20_000
 # A network is sampled, so each of its weights after the first layer counts for many small trees.
@@ -34,8 +36,9 @@ def is_quick(scorer: Scorer) -> bool:
 
 def is_light(scorer: Scorer) -> bool:
     """Whether it can afford thousands of edits for each row."""
-    if isinstance(scorer, ForestScorer) and len(scorer.forest.leaves) <= MOST_MASKED_LEAVES:
-        return True
+    if isinstance(scorer, BoxScorer):
+        most = max(MOST_MASKED_LEAVES, LEAVES_OF_A_LARGE_TREE * len(scorer.forest.roots))
+        return len(scorer.forest.leaves) <= most
     return isinstance(scorer, LinearScorer | MaskScorer)
 
 
@@ -44,5 +47,6 @@ def _explaining(scorer: Scorer) -> float:
         return sum(_explaining(seat.scorer) for seat in scorer.seats)
     if isinstance(scorer, NetworkScorer):
         return TREES_A_WEIGHT * sum(layer.size for layer in scorer.network.weights[1:])
-    spares_the_model = isinstance(scorer, MaskScorer | BoxScorer | LinearScorer)
-    return effort_of(scorer) if spares_the_model else math.inf
+    if isinstance(scorer, BoxScorer):
+        return effort_of(scorer) / BOXES_GAIN
+    return effort_of(scorer) if isinstance(scorer, MaskScorer | LinearScorer) else math.inf

@@ -9,6 +9,7 @@ import pandas as pd
 
 from explainers.arrays import Array
 from explainers.codec import Codec, Numbers
+from explainers.scoring.boxes import BoxScorer
 from explainers.scoring.masks import MaskScorer
 from explainers.scoring.scorers import Scorer
 
@@ -46,7 +47,7 @@ def make_menus(
     menus = []
     for column, listed, part in zip(codec.schema, values, parts, strict=True):
         first = last = np.ones(len(listed), dtype=bool)
-        if isinstance(scorer, MaskScorer) and len(listed) and column.name not in linked:
+        if isinstance(scorer, MaskScorer | BoxScorer) and len(listed) and column.name not in linked:
             if column.kind == "number":
                 changes = (part[1:] != part[:-1]).any(axis=1)
                 first, last = np.append(True, changes), np.append(changes, True)

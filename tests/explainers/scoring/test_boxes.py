@@ -63,31 +63,22 @@ def test_boxes_score_like_the_model_at_and_between_thresholds(kind, bins, coarse
 
 
 @pytest.mark.usefixtures("all_forests_are_huge")
-def test_advice_is_that_which_the_models_own_code_leads_to(monkeypatch):
-    boxed = explainer_for(fitted("forest"))
+@pytest.mark.parametrize("family", ["forest", "gradient"])
+def test_advice_is_that_which_masks_lead_to(family, monkeypatch):
+    boxed = explainer_for(fitted(family))
     assert type(boxed.scorer).__name__ == "BoxScorer"
-    monkeypatch.setattr(boxes, "LEAVES_A_STEP", 0)
-    walked = explainer_for(fitted("forest"))
-    assert type(walked.scorer).__name__ == "ForestScorer"
+    monkeypatch.undo()
+    masked = explainer_for(fitted(family))
+    assert type(masked.scorer).__name__ == "MaskScorer"
     rows = boxed.data[:30]
     advice = boxed.counterfactuals(rows)
     assert any(advice)
-    assert advice == walked.counterfactuals(rows)
+    assert advice == masked.counterfactuals(rows)
 
 
 @pytest.mark.usefixtures("all_forests_are_huge")
 def test_a_forest_that_reads_a_text_is_left_to_its_own_code():
     assert type(explainer_for(fitted("forest", text=True)).scorer).__name__ == "ForestScorer"
-
-
-@pytest.mark.parametrize(("depth", "kind"), [(None, "BoxScorer"), (7, "MaskScorer")])
-def test_large_trees_get_boxes_sooner_than_small_ones(depth, kind, monkeypatch):
-    frame, merit = measurements()
-    model = RandomForestRegressor(10, max_depth=depth, random_state=0).fit(frame, merit)
-    leaves = sum(tree.get_n_leaves() for tree in model.estimators_)
-    monkeypatch.setattr(choice, "MOST_MASKED_LEAVES", leaves)
-    monkeypatch.setattr(boxes, "FEWEST_LEAVES", 0)
-    assert type(Explainer(model, frame).scorer).__name__ == kind
 
 
 @pytest.mark.usefixtures("all_forests_are_huge")
