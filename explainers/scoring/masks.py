@@ -14,6 +14,7 @@ from explainers.arrays import CACHED_CELLS, Array, blocks, renumber, runs
 from explainers.models.forest import Forest
 from explainers.scoring.features import Features
 from explainers.scoring.mask_edits import MaskEditor, Neighbours
+from explainers.scoring.mask_gains import Gains, Leaves
 from explainers.scoring.paths import Paths, paths_of
 from explainers.scoring.scorers import FeatureScorer, Parts
 
@@ -196,12 +197,28 @@ class MaskScorer(ForestScorer):
     def editor(self, parts: Parts) -> MaskEditor:
         return MaskEditor(parts, self.vary, self._neighbours, self._total)
 
+    @property
+    def has_small_trees(self) -> bool:
+        """Whether each takes one word, as `gains` needs."""
+        return len(self.all_leaves) == len(self.forest.roots)
+
+    def gains(self, parts: Parts) -> Gains:
+        leaves = self.forest.leaves
+        words, bits = np.divmod(self.starts[leaves], self.bits)
+        values = self.forest.nodes["value"][leaves]
+        return Gains(parts, Leaves(words, bits.astype(self.word), values), self._under)
+
     @cached_property
-    def _neighbours(self) -> list[Neighbours]:
+    def _under(self) -> Array:
+        """For each column, a mask of the leaves under its splits."""
         under = np.zeros((len(self.cuts), len(self.all_leaves)), self.word)
         for leaves, cuts in zip(under, self.cuts, strict=True):
             np.bitwise_or.at(leaves, cuts.words, ~(cuts.if_left & cuts.if_right))
-        return [Neighbours(under, column) for column in range(len(under))]
+        return under
+
+    @cached_property
+    def _neighbours(self) -> list[Neighbours]:
+        return [Neighbours(self._under, column) for column in range(len(self.cuts))]
 
     def _total(self, masks: Array, words: Array | slice) -> Array:
         """Each row's sum of the leaves that are left in its masks: at most one in each."""

@@ -15,6 +15,7 @@ from explainers.kinds.counterfactual.menus import Menu, make_menus
 from explainers.kinds.counterfactual.record import Advice, Flip
 from explainers.kinds.counterfactual.search import BRIEF, THOROUGH, Search
 from explainers.kinds.counterfactual.space import Space
+from explainers.kinds.counterfactual.walk import WalkingSearch
 from explainers.models.interface import Bag, steady
 from explainers.schema import Schema
 from explainers.scoring.bag import bag_of
@@ -106,6 +107,8 @@ class Adviser:
         return found
 
     def _search(self, space: Space, rows: Array) -> Search:
+        if WalkingSearch.suits(space):
+            return WalkingSearch(space, rows, self.effort)
         # A surrogate reads no text, so it could never propose a skill.
         if self.surrogate is None or self._bags:
             return Search(space, rows, self.effort)
