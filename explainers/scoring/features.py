@@ -22,6 +22,8 @@ TRIAL_TEXTS, ROUNDING = 20, 1e-6
 # So many new texts are worth the trial of a bag, which then counts their words.
 MANY_TEXTS = 100
 CELLS = 4_000_000
+# So few features are kept dense, since any step with a sparse table takes some 50 microseconds.
+FEW_FEATURES = 16
 BLANK = np.array(None)  # NaN is no use as a key, since it does not equal itself.
 
 
@@ -43,10 +45,17 @@ class Features:
         self.lock = threading.Lock()
         self._tried: dict[int, tuple[Bag | None, float]] = {}
         self.places: list[dict[Any, int]] = [{} for _ in self.positions]
-        self.tables = [sparse.csr_array((0, len(positions))) for positions in self.positions]
+        self.tables: list[Any] = [
+            np.empty((0, width)) if width <= FEW_FEATURES else sparse.csr_array((0, width))
+            for width in map(len, self.positions)
+        ]
 
     def of(self, values: Sequence[Array]) -> list[Any]:
         """For each column, a sparse table of features with a row for each of its values."""
+        return [table if sparse.issparse(table) else _sparse(table) for table in self.kept(values)]
+
+    def kept(self, values: Sequence[Array]) -> list[Any]:
+        """The same, but dense for a column with few features."""
         keys = [np.where(pd.isna(column), BLANK, column).tolist() for column in values]
         with self.lock:
             for j, column in enumerate(keys):
@@ -59,7 +68,8 @@ class Features:
 
     def _make_room(self, column: int, keys: list[Any]) -> None:
         places, table = self.places[column], self.tables[column]
-        is_full = len(places) > REMEMBERED or table.nnz > REMEMBERED_CELLS
+        # A sparse table's size counts only the cells that it holds.
+        is_full = len(places) > REMEMBERED or table.size > REMEMBERED_CELLS
         if is_full and not all(map(places.__contains__, keys)):
             self.places[column], self.tables[column] = {}, table[:0]
 
@@ -89,7 +99,8 @@ class Features:
                 self._add(j, fresh, output[firsts[j] : firsts[j] + counts[j]][:, self.positions[j]])
 
     def _add(self, column: int, keys: Collection[Any], table: Any) -> None:
-        self.tables[column] = stack([self.tables[column], table])
+        known = self.tables[column]
+        self.tables[column] = stack([known, table if sparse.issparse(known) else table.toarray()])
         start = len(self.places[column])
         self.places[column].update(zip(keys, range(start, start + len(keys)), strict=True))
 
@@ -130,3 +141,11 @@ class Features:
         if isinstance(output, pd.DataFrame):
             output = output.to_numpy(dtype=float, na_value=np.nan)
         return sparse.csr_array(output.astype(float))
+
+
+def _sparse(table: Array) -> sparse.csr_array:
+    """Several times as quick as SciPy's own conversion of a small table."""
+    rows, columns = np.nonzero(table)
+    ends = np.searchsorted(rows, np.arange(len(table) + 1))
+    cells = table[rows, columns], columns.astype(np.int32), ends.astype(np.int32)
+    return sparse.csr_array(cells, table.shape)

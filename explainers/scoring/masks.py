@@ -4,11 +4,13 @@ A value's part has a bit for each leaf, set if the value lets a row reach that l
 parts leaves one bit in each tree, so changing one column costs one AND.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from explainers.arrays import CACHED_CELLS, Array, blocks, renumber, runs
 from explainers.models.forest import Forest
@@ -20,6 +22,7 @@ from explainers.scoring.scorers import FeatureScorer, Parts
 
 # A lone bit is located by converting its word to float32 and reading the exponent.
 MANTISSA, EXPONENT_BIAS, EXPONENTS = 23, 127, 192
+PRUNED_CELLS = 200_000
 
 
 class ForestScorer(FeatureScorer):
@@ -56,7 +59,12 @@ class Cuts:
     if_right: Array
 
     def __getitem__(self, index: Array) -> "Cuts":
-        return Cuts(*(values[index] for values in vars(self).values()))
+        return Cuts(*(getattr(self, field.name)[index] for field in fields(self)))
+
+    @cached_property
+    def by_word(self) -> tuple[Array, Array]:
+        """The distinct words, and the first entry of each."""
+        return np.unique(self.words, return_index=True)
 
 
 class MaskScorer(ForestScorer):
@@ -111,15 +119,23 @@ class MaskScorer(ForestScorer):
             if_right=~self._leaves_under(nodes["left"][splits], words),
         )
 
+    def parts(self, values: Sequence[Array]) -> Parts:
+        return [self.part(j, table) for j, table in enumerate(self.features.kept(values))]
+
     def part(self, column: int, features: Any) -> Array:
         cuts = self.cuts[column]
+        if not sparse.issparse(features):
+            masks = self.all_leaves[None].repeat(len(features), axis=0)
+            for block in blocks(len(masks), PRUNED_CELLS // max(len(cuts.words), 1)):
+                self._prune(masks[block], cuts, features[block].T[cuts.features])
+            return masks
         # A few texts hold few of a model's words, and the splits on the rest all see a 0.
         present = np.bincount(features.indices, minlength=features.shape[1]) > 0
         idle, busy = cuts[~present[cuts.features]], cuts[present[cuts.features]]
         common = self.all_leaves[None].copy()
         self._prune(common, idle, np.zeros((len(idle.words), 1)))
         masks = common.repeat(features.shape[0], axis=0)
-        for block in blocks(len(masks), 200_000 // max(len(busy.words), features.shape[1], 1)):
+        for block in blocks(len(masks), PRUNED_CELLS // max(len(busy.words), features.shape[1], 1)):
             self._prune(masks[block], busy, features[block].toarray(order="F").T[busy.features])
         return masks
 
@@ -160,7 +176,7 @@ class MaskScorer(ForestScorer):
     def _prune(self, masks: Array, cuts: Cuts, values: Array) -> None:
         """Clear the leaves that these values, a row for each cut, cannot reach."""
         if len(cuts.words):
-            words, firsts = np.unique(cuts.words, return_index=True)
+            words, firsts = cuts.by_word
             left = self.forest.goes_left(cuts.splits, values)
             kept = left * (cuts.if_left ^ cuts.if_right)[:, None] ^ cuts.if_right[:, None]
             masks[:, words] &= np.bitwise_and.reduceat(kept, firsts).T
