@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.spatial.distance import cdist
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.preprocessing import normalize
 from sklearn.utils import murmurhash3_32
@@ -25,6 +26,8 @@ DENSE_CELLS = 2_000_000
 # Hashing needs no fitting, so a distance is the same in every process.
 HASHES = 2**20
 REMEMBERED_WORDS = 100_000
+# Weighted gaps lie on this grid, so that they add up alike in any order.
+GRAIN = 2.0**-50
 
 
 @lru_cache(REMEMBERED_WORDS)
@@ -44,6 +47,13 @@ def _unit_vectors(texts: list[str]) -> Any:
 def _marks(table: Any, dtype: np.dtype) -> Any:
     """A 1 for each of its cells."""
     return sparse.csr_array((np.ones(table.nnz, dtype), table.indices, table.indptr), table.shape)
+
+
+def _number_gaps(a: Array, b: Array, unit: float, most: float) -> Array:
+    gaps = np.fmin(np.abs(a - b) / unit, most)
+    if np.isnan(a).any() and np.isnan(b).any():
+        gaps[np.isnan(a) & np.isnan(b)] = 0
+    return gaps
 
 
 class WordSets:
@@ -90,10 +100,7 @@ class Distance:
     def _gap(self, column: int, a: Array, b: Array) -> Array:
         if self.codec.kinds[column] != "number":
             return np.nan_to_num(a, nan=-1) != np.nan_to_num(b, nan=-1)
-        gap = np.fmin(np.abs(a - b) / self.codec.spans[column], 1)
-        if np.isnan(a).any() and np.isnan(b).any():
-            gap[np.isnan(a) & np.isnan(b)] = 0
-        return gap
+        return _number_gaps(a, b, self.codec.spans[column], 1)
 
     def gaps(self, a: Array, b: Array) -> Array:
         """Field by field, the gap between each row of `a` and the same row of `b`."""
@@ -110,16 +117,38 @@ class Distance:
         """The distance from each row of `a` to every row of `b`."""
         weighted = np.flatnonzero(self.weights).tolist()
         labelled = [j for j in weighted if self._has_few_labels(j)]
-        weighted = [j for j in weighted if j not in labelled]
-        distances = self._by_labels(labelled, a, b) if labelled else np.zeros((len(a), len(b)))
-        others = np.ascontiguousarray(b.T)
-        shared = {j: self._shared_words(j, a, b) for j in self.texts if j in weighted}
+        numbers = [j for j in weighted if self.codec.kinds[j] == "number"]
+        distances = self._by_numbers(numbers, a, b)
+        if labelled:
+            distances += self._by_labels(labelled, a, b)
+        for j in sorted({*weighted} - {*labelled, *numbers}):
+            gaps = self.in_column(j, a[:, j], b[:, j])
+            for block in blocks(len(a), CACHED_CELLS // max(len(b), 1)):
+                distances[block] += gaps[block] * self.weights[j]
+        return distances
+
+    def in_column(self, column: int, a: Array, b: Array) -> Array:
+        """The gap from each of a column's codes in `a` to every one in `b`."""
+        gaps = self._gap(column, a[:, None], b)
+        if column not in self.texts:
+            return gaps
+        unshared = self._shared_words(column, a, b)
+        np.subtract(1, unshared, out=unshared)
+        return np.multiply(unshared.clip(0, out=unshared), gaps, out=unshared)
+
+    def _by_numbers(self, columns: list[int], a: Array, b: Array) -> Array:
+        """These numbers' part of each distance. With no blank and no gap over 1, it is a sum."""
+        lows, spans = self.codec.ranges[columns, 0], self.codec.spans[columns]
+        weights = self.weights[columns]
+        ours, theirs = (snap((rows[:, columns] - lows) / spans * weights, GRAIN) for rows in (a, b))
+        both, most = np.concatenate([ours, theirs]), snap(weights, GRAIN)
+        are_plain = ((both >= 0) & (both <= most)).all(axis=0)
+        plain = (np.ascontiguousarray(side[:, are_plain]) for side in (ours, theirs))
+        distances = cdist(*plain, "cityblock")
+        others = np.ascontiguousarray(theirs.T)
         for block in blocks(len(a), CACHED_CELLS // max(len(b), 1)):
-            for j in weighted:
-                gap = self._gap(j, a[block, j, None], others[j])
-                if j in shared:
-                    gap = gap * np.maximum(1 - shared[j][block], 0)
-                distances[block] += gap * self.weights[j]
+            for j in np.flatnonzero(~are_plain).tolist():
+                distances[block] += _number_gaps(ours[block, j, None], others[j], 1, most[j])
         return distances
 
     def _has_few_labels(self, column: int) -> bool:
@@ -132,12 +161,12 @@ class Distance:
         ours, theirs = (np.nan_to_num(rows[:, columns], nan=-1) for rows in (a, b))
         labels = np.arange(-1, theirs.max(initial=0) + 1)
         place, which = np.nonzero((theirs[:, :, None] == labels).any(axis=0))
-        weights = snap(self.weights[columns], 2.0**-50)[place]
+        weights = snap(self.weights[columns], GRAIN)[place]
         differs = (ours[:, place] != labels[which]) * weights
         return differs @ (theirs[:, place] == labels[which]).T.astype(float)
 
     def _shared_words(self, column: int, a: Array, b: Array) -> Array:
-        ours, theirs = self._words(column, a[:, column]), self._words(column, b[:, column])
+        ours, theirs = self._words(column, a), self._words(column, b)
         sizes = np.diff(ours.indptr), np.diff(theirs.indptr)
         # Counts in the smallest type that holds them multiply several times as fast as floats.
         count = np.min_scalar_type(sizes[1].max(initial=0))

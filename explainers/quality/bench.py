@@ -117,14 +117,6 @@ class Bench:
         return self.explainer.distance(self.similarity.weights)
 
     @cached_property
-    def column_distances(self) -> list[Distance]:
-        """For each column, a distance that looks at it alone."""
-        names = self.explainer.columns
-        return [
-            self.explainer.distance({other: other == name for other in names}) for name in names
-        ]
-
-    @cached_property
     def radius(self) -> float:
         if self.similarity.radius is not None:
             return self.similarity.radius

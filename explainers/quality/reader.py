@@ -12,7 +12,8 @@ RIDGE = 0.05
 # Over this distance, an example's influence falls by a factor of e.
 FADING = 0.5
 TIE = 1e-4
-CACHED_CELLS = 200_000
+# The gaps from so many stay in the processor's cache, even in a wide table.
+EXAMPLES_AT_ONCE = 64
 
 
 def signs(selected: Array) -> Array:
@@ -49,31 +50,32 @@ def predict(
     among, reach = examples.gaps_to(examples), sample.gaps_to_pool
     if len(extra):
         reach = np.hstack([reach, sample.values.gaps_to(DistinctValues(bench, extra))])
-    weights, places = bench.distance.weights[:, None], examples.places
-    if attention is not None:
+    weights = bench.distance.weights[:, None] * (1 if attention is None else attention.T)
+    rates = (-weights / weights.sum(axis=0) / FADING).astype(np.float32)
+    by_lesson = np.broadcast_to(rates, (bench.width, len(lessons))).T
+    learned = [
+        _learned(among, examples.places, *lesson)
+        for lesson in zip(lessons, targets, by_lesson, strict=True)
+    ]
+    picks = np.concatenate(lessons)
+    whose = np.repeat(np.arange(len(lessons)), [len(lesson) for lesson in lessons])
+    if attention is None:
+        picks, copies = np.unique(picks, return_inverse=True)
+    else:
         # An example is as far as each lesson makes it, so every lesson gets copies of its own.
-        picks, lengths = np.concatenate(lessons), [len(lesson) for lesson in lessons]
-        among, reach, places = among.take(picks, axis=1), reach.take(picks, axis=1), places[picks]
-        lessons = np.split(np.arange(len(picks)), np.cumsum(lengths[:-1]))
-        weights = (weights * attention.T).repeat(lengths, axis=1)
-    rates = -weights / weights.sum(axis=0) / FADING
-    influence = _learned(among * examples.spread(rates), places, lessons, targets)
-    exponents = reach * sample.values.spread(rates)
-    return np.concatenate(
-        [
-            np.exp(sample.values.summed(exponents, rows)) @ influence > TIE
-            for rows in blocks(len(sample), CACHED_CELLS // len(places))
-        ]
-    )
+        copies, rates = np.arange(len(picks)), rates[:, whose]
+    influence = np.zeros((len(picks), len(lessons)), dtype=np.float32)
+    influence[copies, whose] = np.concatenate(learned)
+    votes = np.zeros((len(sample), len(lessons)), dtype=np.float32)
+    for block in blocks(len(picks), EXAMPLES_AT_ONCE):
+        exponents = reach.take(picks[block], axis=1)
+        exponents *= sample.values.spread(rates if attention is None else rates[:, block])
+        votes += np.exp(sample.values.summed(exponents)) @ influence[block]
+    return votes > TIE
 
 
-def _learned(
-    exponents: Array, places: Array, lessons: Sequence[Array], targets: Sequence[Array]
-) -> Array:
-    """Each example's influence after each lesson."""
-    influence = np.zeros((len(places), len(lessons)), dtype=np.float32)
-    for number, (seen, target) in enumerate(zip(lessons, targets, strict=True)):
-        by_column = exponents.take(seen, axis=1).take(places[seen].T, axis=0)
-        alike = np.exp(by_column.sum(axis=0))
-        influence[seen, number] = np.linalg.solve(alike + RIDGE * np.eye(len(seen)), target)
-    return influence
+def _learned(gaps: Array, places: Array, seen: Array, target: Array, rates: Array) -> Array:
+    """The influence of each example that a lesson shows."""
+    by_column = gaps.take(seen, axis=1).take(places[seen].T, axis=0)
+    by_column *= rates[:, None, None]
+    return np.linalg.solve(np.exp(by_column.sum(axis=0)) + RIDGE * np.eye(len(seen)), target)

@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from explainers.arrays import Array
@@ -21,30 +22,28 @@ class DistinctValues:
 
     def __init__(self, bench: Bench, rows: Array) -> None:
         self.bench, rows = bench, _rounded(bench, rows)
-        found = [np.unique(codes, return_index=True, return_inverse=True) for codes in rows.T]
-        self._holders = [rows[first] for _, first, _ in found]
-        self._levels = [levels for _, _, levels in found]
-        self.counts = [len(holders) for holders in self._holders]
+        found = [
+            pd.factorize(codes, use_na_sentinel=False) for codes in np.ascontiguousarray(rows.T)
+        ]
+        self._levels, self._codes = zip(*found, strict=True)
+        self.counts = [len(codes) for codes in self._codes]
         self.places = np.column_stack(self._levels) + np.cumsum([0, *self.counts[:-1]])
 
     def gaps_to(self, others: "DistinctValues") -> Array:
         """A table of each value's gap from each of the other candidates, in that value's column."""
-        columns = zip(self.bench.column_distances, self._holders, others._holders, strict=True)
-        gaps = (distance.between(ours, theirs) for distance, ours, theirs in columns)
-        return np.concatenate(
-            [
-                distinct.astype(np.float32).take(levels, axis=1)
-                for distinct, levels in zip(gaps, others._levels, strict=True)
-            ]
-        )
+        table = np.empty((sum(self.counts), len(others.places)), np.float32)
+        for j, lines in enumerate(np.split(table, np.cumsum(self.counts[:-1]))):
+            gaps = self.bench.distance.in_column(j, self._codes[j], others._codes[j])
+            gaps.astype(np.float32).take(others._levels[j], axis=1, out=lines, mode="clip")
+        return table
 
     def spread(self, by_column: Array) -> Array:
         """A table in which each value has the row of its column."""
         return by_column.astype(np.float32).repeat(self.counts, axis=0)
 
-    def summed(self, table: Array, rows: slice | None = None) -> Array:
+    def summed(self, table: Array) -> Array:
         """Each candidate's total over their own values."""
-        return (self._has_value if rows is None else self._has_value[rows]) @ table
+        return self._has_value @ table
 
     @cached_property
     def _has_value(self) -> Any:

@@ -36,3 +36,13 @@ def test_all_pairs_at_once_are_as_far_apart_as_pair_by_pair():
     distance, a, b = explainer.distance(), explainer.codes[:20], explainer.codes[20:]
     full = distance.paired(a.repeat(len(b), axis=0), np.tile(b, (len(a), 1))).reshape(len(a), -1)
     assert distance.between(a, b) == pytest.approx(full)
+
+
+def test_a_blank_or_a_number_out_of_range_changes_no_other_rows_distances():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 5)), columns=list("abcde"))
+    explainer = Explainer(lambda rows: np.zeros(len(rows)), frame)
+    distance, rows = explainer.distance(), explainer.codes
+    odd = np.array([[np.nan, 0, 1e6, 0, -np.inf]])
+    together = distance.between(np.vstack([odd, rows]), rows)
+    assert (together[1:] == distance.between(rows, rows)).all()
+    assert together[0] == pytest.approx(distance.paired(odd.repeat(len(rows), axis=0), rows))
