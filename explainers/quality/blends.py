@@ -1,11 +1,15 @@
 """The model's output for candidates who have some of their columns from someone else."""
 
+from functools import reduce
+from itertools import compress
+
 import numpy as np
 
 from explainers.arrays import Array, blocks
 from explainers.scoring.scorers import Scorer
 
 CELLS = 500_000
+COLUMNS_A_GROUP = 12
 
 
 class Blender:
@@ -56,8 +60,12 @@ class Blender:
         joined = np.full_like(
             first, join.identity, shape=(len(sets), len(levels), *first.shape[1:])
         )
-        for part, at, is_in in zip(self.parts, levels.T, sets.T, strict=True):
-            held = part.take(at, axis=0)
-            for place in np.flatnonzero(is_in).tolist():
-                join(joined[place], held, out=joined[place])
+        for group in blocks(len(self.parts), COLUMNS_A_GROUP):
+            pairs = zip(self.parts[group], levels.T[group], strict=True)
+            held = [part.take(at, axis=0) for part, at in pairs]
+            # Sets that lack few columns hold most groups whole, and those are joined only once.
+            whole = [reduce(join, held)] if sets[:, group].all(axis=1).any() else []
+            for total, is_in in zip(joined, sets[:, group].tolist(), strict=True):
+                for part in whole if all(is_in) else compress(held, is_in):
+                    join(total, part, out=total)
         return list(joined)
