@@ -79,11 +79,17 @@ def ties_to_outcome(
 ) -> dict[str, Tie]:
     """`decisions` are the recorded ones, as written."""
     rows = order[_sample(selected[order])]
-    selected, decisions = selected[rows], None if decisions is None else decisions.take(rows)
+    selected, verdicts = (
+        selected[rows],
+        None if decisions is None else _meanings(decisions.take(rows)),
+    )
+    # Any requirement may be written in the decision's own two words, such as pass and fail.
+    if verdicts is not None and verdicts.nunique() <= 2:
+        verdicts = None
     if min(selected.sum(), (~selected).sum()) < _FEWEST_OF_AN_OUTCOME:
         return {}
     suspects = {
-        name: _Suspect(name, Typed(column.kind, column.values.take(rows)), selected, decisions)
+        name: _Suspect(name, Typed(column.kind, column.values.take(rows)), selected, verdicts)
         for name, column in columns.items()
     }
     ties = {name: tie for name, suspect in suspects.items() if (tie := suspect.tie())}
@@ -109,7 +115,7 @@ class _Suspect:
     name: str
     column: Typed
     selected: np.ndarray
-    decisions: pd.Series | None
+    verdicts: pd.Series | None
 
     def tie(self) -> Tie | None:
         restated = self._late_entries() or self._same_verdicts() or self._copy() or self._split()
@@ -215,12 +221,9 @@ class _Suspect:
 
     def _same_verdicts(self) -> str:
         """A second opinion, or an earlier copy, in the decision's own words or on its scale."""
-        if self.decisions is None or len(self._counts) > 2 * _FEW_VALUES:
+        if self.verdicts is None or len(self._counts) > 2 * _FEW_VALUES:
             return ""
-        ours, theirs = _meanings(self.column.values), _meanings(self.decisions)
-        # Any requirement may be written in the decision's own two words, such as pass and fail.
-        if theirs.nunique() <= 2:
-            return ""
+        ours, theirs = _meanings(self.column.values), self.verdicts
         same = (ours == theirs).mean()
         by_chance = (ours.value_counts(normalize=True) * theirs.value_counts(normalize=True)).sum()
         if same - by_chance < _SAME_VERDICTS * (1 - by_chance):

@@ -24,16 +24,15 @@ def restatements(
     columns: dict[str, Typed], protected: dict[str, Typed], groups: pd.DataFrame, order: np.ndarray
 ) -> dict[str, Notice]:
     rows = np.random.default_rng(0).permutation(order)[:_SAMPLE]
+    attributes = {
+        name: _Attribute(own, groups[name], rows[groups[name].notna().to_numpy()[rows]])
+        for name, own in protected.items()
+    }
     notices = {}
     for name, column in columns.items():
         if column.kind not in ("number", "category"):
             continue
-        sample = Typed(column.kind, column.values.take(rows))
-        restated = [
-            other
-            for other, own in protected.items()
-            if _restates(sample, Typed(own.kind, own.values.take(rows)), groups[other].take(rows))
-        ]
+        restated = [other for other, own in attributes.items() if own.is_restated_by(column)]
         if restated:
             message = (
                 f'"{name}" restates {listed(restated)}. Like a protected column, it is not read by '
@@ -43,16 +42,25 @@ def restatements(
     return notices
 
 
-def _restates(column: Typed, protected: Typed, groups: pd.Series) -> bool:
-    known = groups.notna().to_numpy()
-    values, own, groups = column.values[known], protected.values[known], groups[known]
-    if len(values) < 2 * _FEWEST_OUTSIDE_THE_LARGEST:
-        return False
-    if column.kind == protected.kind == "number" and _same_order(values, own):
-        return True
-    if _settles(values, groups) or _settles(own, values):
-        return True
-    return column.kind == "category" and _spells_out(values, groups)
+class _Attribute:
+    """A protected column in some rows whose group is known, read once for all the other columns."""
+
+    def __init__(self, column: Typed, groups: pd.Series, rows: np.ndarray) -> None:
+        self.kind, self.rows = column.kind, rows
+        self.values, self.groups = column.values.take(rows), groups.take(rows)
+        self.codes, self.group_codes = pd.factorize(self.values)[0], pd.factorize(self.groups)[0]
+
+    def is_restated_by(self, column: Typed) -> bool:
+        if len(self.rows) < 2 * _FEWEST_OUTSIDE_THE_LARGEST:
+            return False
+        values = column.values.take(self.rows)
+        codes, distinct = pd.factorize(values)
+        are_measures = column.kind == self.kind == "number" and len(distinct) > _FEW_VALUES
+        if are_measures and _same_order(values, self.values):
+            return True
+        if _settles(codes, self.group_codes) or _settles(self.codes, codes):
+            return True
+        return column.kind == "category" and _spells_out(values, self.groups)
 
 
 def _same_order(first: pd.Series, second: pd.Series) -> bool:
@@ -63,9 +71,8 @@ def _same_order(first: pd.Series, second: pd.Series) -> bool:
     return bool(abs(np.corrcoef(pairs.rank().T)[0, 1]) >= _SAME_ORDER)
 
 
-def _settles(given: pd.Series, sought: pd.Series) -> bool:
-    """Whether those who share a value of the one column also share their value of the other."""
-    keys, answers = pd.factorize(given)[0], pd.factorize(sought)[0]
+def _settles(keys: np.ndarray, answers: np.ndarray) -> bool:
+    """Whether those who share a code in the one column also share their code in the other."""
     common = np.bincount(keys + 1)[keys + 1] >= _FEWEST_ALIKE
     if common.mean() < _MOST_ROWS:
         return False
