@@ -191,8 +191,9 @@ class Codec:
         """Each number's declared or observed range, a row a column."""
         ranges = np.zeros((len(self.names), 2))
         for j, column in enumerate(self.schema):
-            if column.kind == "number" and (column.range or len(self.observed(j))):
-                ranges[j] = column.range or self.observed(j)[[0, -1]]
+            if column.kind == "number":
+                seen = self.codes[:, j][np.isfinite(self.codes[:, j])]
+                ranges[j] = column.range or ((seen.min(), seen.max()) if len(seen) else 0)
         return ranges
 
     @cached_property

@@ -1,5 +1,6 @@
 """Making the changes that a counterfactual lists, and pricing any change."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -12,10 +13,13 @@ from explainers.phrases import find_phrases
 
 
 def apply_changes(codec: Codec, codes: Array, changes: Sequence[Mapping[str, Any]]) -> Array:
-    changed = codes.copy()
+    changed, edited = codes.copy(), defaultdict(list)
+    for row, edits in enumerate(changes):
+        for name in edits:
+            edited[name].append(row)
     for j, (name, field) in enumerate(zip(codec.names, codec.fields, strict=True)):
-        rows = [row for row, edits in enumerate(changes) if name in edits]
-        changed[rows, j] = field.encode(pd.Series([changes[row][name] for row in rows]))
+        if rows := edited[name]:
+            changed[rows, j] = field.encode(pd.Series([changes[row][name] for row in rows]))
     return changed
 
 

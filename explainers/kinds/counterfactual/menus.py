@@ -90,5 +90,7 @@ def _categories(codec: Codec, column: int) -> Array:
 
 def ranks_of(values: Array, order: tuple[Any, ...]) -> Array:
     """Each value's place in an order; NaN if it has none."""
+    if not order:
+        return np.full(len(values), np.nan)
     places = {key: place for place, value in enumerate(order) for key in (value, str(value))}
     return np.array([places.get(v, places.get(str(v), np.nan)) for v in values], dtype=float)

@@ -41,21 +41,23 @@ class Space:
         self.goals = goals - np.where(selected, slack, slack / 1000)
         self.own = codec.values(codes)
         distinct, levels = scorer.tabulate(codes[:, : len(scorer.codec.names)])
-        own_parts = [part[at] for part, at in zip(distinct, levels.T, strict=True)]
-        own_levels = np.tile(np.arange(len(codes))[:, None], len(menus))
         offered = [menu.part for menu in menus]
         self.levers: dict[int, Lever] = {}
         for j, (column, menu) in enumerate(zip(codec.schema, menus, strict=True)):
             if j in bags:
                 self.levers[j] = skills = SkillLever(scorer, bags[j], j, self.own[j], ~selected)
-                offered[j] = skills.shortlist(own_parts, own_levels)
+                offered[j] = skills.shortlist(distinct, levels)
             elif len(menu.values) and column.kind == "number":
                 span = codec.spans[j]
                 self.levers[j] = NumberLever(j, column, menu, span, self.own[j], ~selected)
             elif len(menu.values):
                 self.levers[j] = CategoryLever(j, column, menu, self.own[j], ~selected)
-        self.parts = [stack(pair) for pair in zip(offered, own_parts, strict=False)]
-        self.origin = (own_levels + [part.shape[0] for part in offered]).astype(np.int32)
+        self.parts = [
+            stack([menu_part, part[at]])
+            for menu_part, part, at in zip(offered, distinct, levels.T, strict=False)
+        ]
+        entries = [part.shape[0] for part in offered]
+        self.origin = np.add.outer(np.arange(len(codes)), entries).astype(np.int32)
         names = codec.names
         self.links = [
             (link, names.index(link.column), names.index(link.other)) for link in codec.schema.links

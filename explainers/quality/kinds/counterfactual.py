@@ -71,13 +71,11 @@ class Counterfactuals(Shown):
         return self._places(changed) - self._places(rows)
 
     def _places(self, rows: Array) -> Array:
-        places = rows.copy()
+        places = np.where([column.kind == "number" for column in self.bench.columns], rows, np.nan)
         for j, field in enumerate(self.bench.explainer.codec.fields):
             if field.column.order:
                 found = ranks_of(field.values(rows[..., j].ravel()), field.column.order)
                 places[..., j] = found.reshape(rows.shape[:-1])
-            elif field.column.kind != "number":
-                places[..., j] = np.nan
         return places
 
     def forbidden(self, rows: Array, changed: Array, selected: Array) -> Array:
