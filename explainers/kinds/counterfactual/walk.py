@@ -25,14 +25,14 @@ ROUNDING = 1e-5
 class WalkingSearch(Search):
     @staticmethod
     def suits(space: Space) -> bool:
-        """A walk knows neither links nor skills. If sweeps reach every number, they do better."""
+        """A walk knows neither links nor texts. If sweeps reach every number, they do better."""
         scorer, levers = space.scorer, space.levers.values()
         numbers = sum(isinstance(lever, NumberLever) and lever.size > 1 for lever in levers)
         return (
             isinstance(scorer, MaskScorer)
             and scorer.has_small_trees
             and not space.links
-            and all(lever.column.kind != "text" for lever in levers)
+            and "text" not in space.codec.kinds
             and numbers > NUMBERS_BY_ROUND[-1]
         )
 
