@@ -67,7 +67,10 @@ def as_written(cells: Cells) -> pd.Series:
 def usual_spellings(cells: Cells) -> pd.Series:
     """For each value, the commonest of the spellings that differ only in case or spaces."""
     tidy = _normalised(replaced(cells.values, r"[\s\pZ]+", " "), "NFC")
-    bare = replaced(_normalised(tidy, "NFKC").str.lower(), r"(\pL)\.$", r"\1")
+    bare = _normalised(tidy, "NFKC").str.lower()
+    # A pattern with all of Unicode's letters is slow to compile, and few columns need it.
+    if bare.str.endswith(".").any():
+        bare = replaced(bare, r"(\pL)\.$", r"\1")
     same, _ = pd.factorize(bare)
     spelling, _ = pd.factorize(tidy)
     uses = np.bincount(spelling, weights=cells.counts)[spelling]

@@ -52,7 +52,7 @@ class Features:
 
     def of(self, values: Sequence[Array]) -> list[Any]:
         """For each column, a sparse table of features with a row for each of its values."""
-        return [table if sparse.issparse(table) else _sparse(table) for table in self.kept(values)]
+        return [_sparse(table) for table in self.kept(values)]
 
     def kept(self, values: Sequence[Array]) -> list[Any]:
         """The same, but dense for a column with few features."""
@@ -93,14 +93,18 @@ class Features:
         for j, fresh in enumerate(new):
             padded[j][firsts[j] : firsts[j] + counts[j]] = values[j][list(fresh.values())]
         size = max(CELLS // self.width, 1000)
-        output = stack([self._transform([c[b] for c in padded]) for b in blocks(length, size)])
+        pieces = (self._transform([c[b] for c in padded]) for b in blocks(length, size))
+        # A small dense output is far quicker to cut into columns than a sparse one.
+        output = stack(list(pieces if length <= size else map(_sparse, pieces)))
         for j, fresh in enumerate(new):
             if fresh:
                 self._add(j, fresh, output[firsts[j] : firsts[j] + counts[j]][:, self.positions[j]])
 
     def _add(self, column: int, keys: Collection[Any], table: Any) -> None:
         known = self.tables[column]
-        self.tables[column] = stack([known, table if sparse.issparse(known) else table.toarray()])
+        self.tables[column] = stack(
+            [known, _sparse(table) if sparse.issparse(known) else _dense(table)]
+        )
         start = len(self.places[column])
         self.places[column].update(zip(keys, range(start, start + len(keys)), strict=True))
 
@@ -131,7 +135,7 @@ class Features:
         texts = self.codec.fields[column].values(self.codec.observed(column)[:TRIAL_TEXTS])
         rows = [filler.repeat(len(texts)) for filler in self.filler]
         rows[column] = texts
-        fed = self._transform(rows)[:, self.positions[column]]
+        fed = _sparse(self._transform(rows))[:, self.positions[column]]
         return float(abs(bag.weigh(bag.count(texts.tolist())) - fed).max())
 
     def _transform(self, values: Sequence[Array]) -> Any:
@@ -140,11 +144,17 @@ class Features:
             raise ValueError("The model's features are not those that were expected.")
         if isinstance(output, pd.DataFrame):
             output = output.to_numpy(dtype=float, na_value=np.nan)
-        return sparse.csr_array(output.astype(float))
+        return (sparse.csr_array if sparse.issparse(output) else np.asarray)(output, dtype=float)
 
 
-def _sparse(table: Array) -> sparse.csr_array:
+def _dense(table: Any) -> Array:
+    return table.toarray() if sparse.issparse(table) else table
+
+
+def _sparse(table: Any) -> sparse.csr_array:
     """Several times as quick as SciPy's own conversion of a small table."""
+    if sparse.issparse(table):
+        return table
     rows, columns = np.nonzero(table)
     ends = np.searchsorted(rows, np.arange(len(table) + 1))
     cells = table[rows, columns], columns.astype(np.int32), ends.astype(np.int32)

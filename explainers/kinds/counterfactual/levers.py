@@ -104,7 +104,8 @@ class CategoryLever(ChoiceLever):
         self.places = ranks_of(np.concatenate([menu.values, own]), column.order)
         self.levels = np.broadcast_to(np.arange(self.size), (len(own), self.size))
         steps = self.places[: self.size] - self.places[self.own, None]
-        permitted = self.levels != pd.Index(menu.values, dtype=object).get_indexer(own)[:, None]
+        offered, held = (pd.Index(values, dtype=object) for values in (menu.values, own))
+        permitted = self.levels != offered.get_indexer(held)[:, None]
         permitted &= ((steps >= 0) | self.may_fall[:, None]) & (
             (steps <= 0) | self.may_rise[:, None]
         )
