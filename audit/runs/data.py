@@ -57,7 +57,7 @@ def open_run(run: Run | int) -> "RunData":
         data = _open_runs.get(run.key)
         # A run's first job settles its classifier, and the skills in its schema.
         if not data or data.opened_with != (run.classifier_id, run.schema):
-            data = _open_runs[run.key] = RunData(run)
+            data = _open_runs[run.key] = RunData(run, earlier=data)
         _open_runs.move_to_end(run.key)
         if len(_open_runs) > _MOST_OPEN_RUNS:
             _open_runs.popitem(last=False)
@@ -73,16 +73,21 @@ def open_afresh(run_id: int) -> "RunData":
 class RunData:
     """A candidate's *position* is their place in every frame and array here, from 0.
 
-    The frames and arrays are shared: copy one before changing it.
+    The frames and arrays are shared: copy one before changing it. `earlier` is the same run,
+    before its classifier or schema was settled.
     """
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, earlier: "RunData | None" = None) -> None:
         self.run = run
         self.opened_with = run.classifier_id, run.schema
         self.settings = AuditSettings.model_validate(run.settings)
         self.schema = Schema.from_json(run.schema)
         self.size = run.case.candidates
         self._text_bytes_kept = 0
+        if earlier and "frame" in vars(earlier):
+            self.frame = earlier.frame
+        if earlier and "model" in vars(earlier) and earlier.opened_with[0] == run.classifier_id:
+            self.model = earlier.model
 
     @property
     def case(self) -> Case:

@@ -13,6 +13,7 @@ from audit.intake.preparation import Prepared, prepare
 from audit.intake.settings import AuditSettings, parse_settings
 from audit.intake.storing import save_case
 from audit.models import Classifier, Run, Upload
+from audit.runs.data import open_run
 from audit.runs.lifecycle import delete_case, start_run
 from audit.storage.files import sha256
 from audit.tables.joining import NamedFile, read_joined
@@ -101,6 +102,9 @@ def _audit_table(
             )
             if upload and not Upload.objects.filter(pk=upload.pk, run=None).update(run=run):
                 raise NotReady
+        if model is not None:
+            # This process most likely prepares the run, and a large model is slow to open and vet.
+            open_run(run.pk).model = model
         return run
     except BaseException:
         if not case.runs.exists():

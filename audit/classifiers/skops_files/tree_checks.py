@@ -84,6 +84,6 @@ def _splits_are_sound(
     return bool(
         len(splits)
         and ((parents < children) & (children < len(splits))).all()
-        and len(np.unique(children)) == children.size
+        and np.bincount(children.ravel()).max(initial=0) <= 1
         and ((feature[splits] >= 0) & (feature[splits] < features)).all()
     )

@@ -82,6 +82,7 @@ def test_other_code_is_refused_by_name():
         ("left_child", 10**6),
         ("right_child", 0),
         ("right_child", -1),
+        ("right_child", 1),
         ("feature", 2),
         ("feature", -1),
     ],
