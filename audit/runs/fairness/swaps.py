@@ -1,8 +1,9 @@
 """Swap tests on a run's model, or on a vendor's tool by way of two files."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
+import pandas as pd
 from django.utils import timezone
 
 from audit.fairness import findings
@@ -23,25 +24,25 @@ from audit.tables import read_table, spreadsheets
 from audit.tables.cells import Cells
 from audit.tables.numbers import NumericCells
 from audit.tables.spelling import folded
-from explainers.arrays import sample
+from explainers.arrays import blocks, sample
 from explainers.errors import InputError, Setting
 
 PROBE, SCORE = "probe", "score"
 # Of what a service's budget has left after everybody's score.
 SWAPS_SHARE = 1 / 3
+SWAPS_AT_ONCE = 20
+
+# A swap, and its people's scores before and after it.
+Scored = tuple[Swap, np.ndarray, np.ndarray]
 
 
 def swap_model_inputs(data: RunData, tables: Sequence[GroupTable]) -> ModelSwaps:
     """The swaps that touch a column which the model reads. No other can change its decision."""
     planned = _swaps(data, tables, data.columns)
     swaps = [swap for swap in planned if swap.changes.keys() & set(data.columns)]
-    rows, outcomes, affordable = (
-        data.frame[data.schema.names],
-        [],
-        _affordable(swaps, data.run.seed),
-    )
-    for swap in affordable:
-        before, after = data.score(rows.iloc[swap.positions]), data.score(swap.rows(rows))
+    scored = _asked_in_turn if data.settings.has_service else _scored_together
+    outcomes = []
+    for swap, before, after in scored(data, swaps):
         if (both := np.flatnonzero(~np.isnan(before + after))).size:
             outcomes.append(swap.of(both).outcome(before[both], after[both], data.threshold or 0))
     if data.is_unsteady:
@@ -55,6 +56,24 @@ def swap_model_inputs(data: RunData, tables: Sequence[GroupTable]) -> ModelSwaps
     if data.settings.name_test:
         found["name_test"] = name_test.of_model(data)
     return found
+
+
+def _scored_together(data: RunData, swaps: list[Swap]) -> Iterator[Scored]:
+    """The stored scores are the model's own, and a forest pays for each tree in each call."""
+    rows, stored_scores = data.frame[data.schema.names], np.asarray(data.probabilities)
+    # Long texts cost far more than the call, and all the swaps' would take much memory.
+    at_once = 1 if data.schema.texts else SWAPS_AT_ONCE
+    for batch in (swaps[block] for block in blocks(len(swaps), at_once)):
+        scores = data.score(pd.concat([swap.rows(rows) for swap in batch]))
+        ends = np.cumsum([len(swap.positions) for swap in batch])
+        for swap, after in zip(batch, np.split(scores, ends[:-1]), strict=True):
+            yield swap, stored_scores[swap.positions], after
+
+
+def _asked_in_turn(data: RunData, swaps: list[Swap]) -> Iterator[Scored]:
+    rows = data.frame[data.schema.names]
+    for swap in _affordable(swaps, data.run.seed):
+        yield swap, data.score(rows.iloc[swap.positions]), data.score(swap.rows(rows))
 
 
 def _affordable(swaps: list[Swap], seed: int) -> list[Swap]:

@@ -6,8 +6,9 @@ from audit import runs
 from audit.classifiers import new_pipeline, store_classifier
 from audit.fairness.findings import SAME_IN_SCORES
 from audit.fairness.findings.voice import FRAGILE, STAND_IN
+from audit.fairness.groups import tables_of
 from audit.runs.fairness import results as stored
-from audit.runs.fairness import work
+from audit.runs.fairness import swaps, work
 from audit.runs.fairness.local_law import local_law
 from audit.storage.files import save_bytes, strict_json
 from explainers.schema import Schema
@@ -265,6 +266,18 @@ def test_direct_bias_is_shown_by_a_swap_test_on_every_row():
     assert swap["gained"] == ((as_men >= data.threshold) & ~data.selected[women]).sum() > 20
     assert "Gender alone changes the model’s decision" in titles(run)[:3]
     assert stored.disparity(run)["label"] == "Gender: woman"
+
+
+def test_each_swap_gets_its_own_scores_when_several_are_scored_at_once(monkeypatch):
+    data = runs.open_run(supplied(["gender", "ethnicity", "age", "test_score"]))
+    tables = tables_of(data.groups)
+    monkeypatch.setattr(swaps, "SWAPS_AT_ONCE", 3)
+    # Without texts, whose swaps are scored one by one.
+    monkeypatch.setattr(data, "schema", data.schema.only(data.columns))
+    together = swaps.swap_model_inputs(data, tables)
+    monkeypatch.setattr(swaps, "_scored_together", swaps._asked_in_turn)
+    assert len(together["swaps"]) == 8
+    assert together == swaps.swap_model_inputs(data, tables)
 
 
 def test_bias_through_a_word_is_traced_to_that_word():
