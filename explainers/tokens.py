@@ -2,10 +2,10 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 import pandas as pd
@@ -98,20 +98,29 @@ class Tokens:
         return sparse.csr_array(cells, shape=(len(self.texts), width))
 
 
+def texts_at(column: pd.Series, rows: Array) -> Iterator[str]:
+    """These rows' texts, with "" for a blank. Taken at once, long ones would fill the memory."""
+    for block in blocks(len(rows), TEXTS_AT_ONCE):
+        yield from column.iloc[rows[block]].fillna("").tolist()
+
+
 def count_words(
-    texts: Sequence[str],
+    texts: Iterable[str],
     columns_of: Callable[[list[str]], list[int]],
     width: int,
     prepare: Callable[[str], str],
 ) -> sparse.csr_array:
     """`Tokens.counts` of any number of texts, once prepared. `columns_of` is given spellings."""
-    batches = blocks(max(len(texts), 1), TEXTS_AT_ONCE)
-    pieces = (Tokens.of(list(map(prepare, texts[block]))) for block in batches)
-    return stack([piece.counts(columns_of(piece.spellings), width) for piece in pieces])
+    prepared = map(prepare, texts)
+    tables: list[sparse.csr_array] = []
+    while (batch := list(islice(prepared, TEXTS_AT_ONCE))) or not tables:
+        tokens = Tokens.of(batch)
+        tables.append(tokens.counts(columns_of(tokens.spellings), width))
+    return stack(tables)
 
 
 def count_all_words(
-    texts: Sequence[str], prepare: Callable[[str], str] = str
+    texts: Iterable[str], prepare: Callable[[str], str] = str
 ) -> tuple[list[str], sparse.csr_array]:
     """Every spelling in the order met, and how often each text has it."""
     numbers: dict[str, int] = {}
@@ -121,7 +130,7 @@ def count_all_words(
 
     counts = count_words(texts, numbered, MOST_WORDS, prepare)
     cells = counts.data, counts.indices, counts.indptr
-    return list(numbers), sparse.csr_array(cells, shape=(len(texts), len(numbers)))
+    return list(numbers), sparse.csr_array(cells, shape=(counts.shape[0], len(numbers)))
 
 
 def find_in_each(texts: Sequence[str], phrases: tuple[str, ...]) -> Iterator[list[re.Match[str]]]:

@@ -18,7 +18,7 @@ from audit.fairness.bins import Binned
 from audit.fairness.figures import Giveaway, Proxy, TellingWord
 from audit.fairness.groups import GroupTable, single_columns
 from audit.fairness.inference import ALPHA, critical_z
-from explainers.tokens import count_all_words
+from explainers.tokens import count_all_words, texts_at
 
 WEAKEST = 0.55
 SMALLEST_GROUP = 20
@@ -48,15 +48,23 @@ class Texts:
 
     @classmethod
     def of(
-        cls, column: pd.Series, tables: Sequence[GroupTable], order: np.ndarray | None = None
+        cls,
+        column: pd.Series,
+        tables: Sequence[GroupTable],
+        order: np.ndarray | None = None,
+        among: np.ndarray | None = None,
     ) -> "Texts":
-        """`rows` follow `order`, which lists every position."""
-        order = np.arange(len(column)) if order is None else order
+        """`rows` follow `order`, which lists every position.
+
+        With `among`, only those rows of the column count, and a position is a place among them.
+        """
+        among = np.arange(len(column)) if among is None else among
+        order = np.arange(len(among)) if order is None else order
         # A text is taken for one person's unless it is common, or its senders' groups differ.
         senders = pd.DataFrame({at: table.codes for at, table in enumerate(tables)})
-        texts = column.fillna("")
         # Their hashes tell texts apart without a second copy of them all.
-        numbers = pd.Series(pd.factorize(np.fromiter(map(hash, texts), np.int64))[0])
+        hashes = np.fromiter(map(hash, texts_at(column, among)), np.int64)
+        numbers = pd.Series(pd.factorize(hashes)[0])
         copies = senders.groupby(numbers)
         alike = (copies.transform("nunique") == 1).all(axis=1)
         own = alike & (copies.transform("size") <= MOST_APPLICATIONS)
@@ -64,7 +72,8 @@ class Texts:
         step = max(math.ceil(len(rows) / MOST_TEXTS), 1)
         rows = rows[::step]
         # Pronouns are among the usual stop words, and among the best proxies: keep them all.
-        words, counts = count_all_words(texts.iloc[rows].array, lambda text: str(text).lower())
+        texts = texts_at(column, among[rows])
+        words, counts = count_all_words(texts, lambda text: str(text).lower())
         holders = np.bincount(counts.indices, minlength=len(words))
         common = [at for at in np.flatnonzero(holders >= RAREST_WORD) if len(words[at]) > 1]
         common.sort(key=words.__getitem__)
@@ -74,18 +83,25 @@ class Texts:
 
 
 def find_proxies(
-    tables: Sequence[GroupTable], features: pd.DataFrame, kinds: Mapping[str, str], *, seed: int = 0
+    tables: Sequence[GroupTable],
+    features: pd.DataFrame,
+    kinds: Mapping[str, str],
+    *,
+    rows: np.ndarray | None = None,
+    seed: int = 0,
 ) -> list[Proxy]:
     """Each feature that gives a protected column away beyond chance, strongest first.
 
     `kinds` has each feature's kind: number, category or text. A text's entry lists its words.
+    With `rows`, only those people are looked at.
     """
-    singles = single_columns(tables)
-    half = np.random.default_rng(seed).permutation(len(features)) % 2 == 0
+    rows = np.arange(len(features)) if rows is None else rows
+    singles = [table.among(rows) for table in single_columns(tables)]
+    half = np.random.default_rng(seed).permutation(len(rows)) % 2 == 0
     tests = max(len(features.columns) * sum(len(table.groups) for table in singles), 1)
     proxies: list[Proxy] = []
     for name in features.columns:
-        source = _source(features[name], kinds[name], singles)
+        source = _source(features[name], rows, kinds[name], singles)
         for table in singles:
             if found := _proxy(source, table, half, critical_z(2 * ALPHA / tests)):
                 proxies.append({"protected": table.columns[0], "column": name, **found})
@@ -108,11 +124,15 @@ def leaning_words(source: Texts, tables: Sequence[GroupTable], *, wary: bool = F
     return set(source.words[leaning].tolist())
 
 
-def _source(column: pd.Series, kind: str, tables: Sequence[GroupTable]) -> Binned | Texts:
+def _source(
+    column: pd.Series, rows: np.ndarray, kind: str, tables: Sequence[GroupTable]
+) -> Binned | Texts:
     if kind == "text":
-        return Texts.of(column, tables)
+        return Texts.of(column, tables, among=rows)
     number = kind == "number"
-    return Binned.of(column, number=number, most=NUMBER_BINS if number else CATEGORY_BINS)
+    return Binned.of(
+        column.iloc[rows], number=number, most=NUMBER_BINS if number else CATEGORY_BINS
+    )
 
 
 def _proxy(

@@ -1,6 +1,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,7 +10,7 @@ from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer, 
 from explainers.distance import WordSets
 from explainers.models.scikit.bags import read_bag
 from explainers.phrases import WORD, find_phrases
-from explainers.tokens import TEXTS_AT_ONCE, Tokens, count_all_words, find_in_each
+from explainers.tokens import TEXTS_AT_ONCE, Tokens, count_all_words, find_in_each, texts_at
 
 # With letters that change in length or by their place when lowered, and accents that stand apart.
 PIECES = [
@@ -70,3 +71,11 @@ def test_a_bag_gives_its_vectorizers_features_to_the_last_digit(vectorizer, text
 def test_texts_are_compared_by_their_hashed_words(texts):
     hashing = HashingVectorizer(binary=True, alternate_sign=False, stop_words="english")
     assert (WordSets().of(np.array(texts, dtype=object)) != hashing.transform(texts)).nnz == 0
+
+
+@pytest.mark.parametrize("size", [0, TEXTS_AT_ONCE, TEXTS_AT_ONCE + 1])
+def test_texts_are_counted_as_they_are_read_from_a_column(size):
+    rows = np.resize([2, 0, 1], size)
+    words, counts = count_all_words(texts_at(pd.Series(["bee", None, "ant ant"]), rows))
+    assert words == ["ant", "bee"][:size]
+    assert counts.toarray().tolist() == np.array([[0, 1], [0, 0], [2, 0]])[rows].tolist()

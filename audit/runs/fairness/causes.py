@@ -1,9 +1,8 @@
 """Where a run's gaps come from, and what they cost: proxies and recourse."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
-import pandas as pd
 
 from audit.fairness import recourse as fairness_of
 from audit.fairness.bins import Binned, sample
@@ -17,7 +16,7 @@ from audit.runs.explained import FEWEST_TO_SUM_UP
 from audit.runs.explanations import iter_records
 from audit.runs.fairness import results as stored
 from explainers.kinds.relevance.spans import word_worth
-from explainers.tokens import count_words
+from explainers.tokens import count_words, texts_at
 
 MOST_EXPLAINED_OF_A_GROUP = 1_000
 MOST_REJECTIONS = 10_000
@@ -41,12 +40,7 @@ def feature_kinds(data: RunData) -> dict[str, str]:
 def proxies(data: RunData, tables: Sequence[GroupTable]) -> Proxies:
     """The proxies, and for each clear gap the share that each column and telling word carries."""
     rows, kinds = sample(data.order, MOST_ROWS, data.run.seed), feature_kinds(data)
-    found = find_proxies(
-        [table.among(rows) for table in single_columns(tables)],
-        data.frame[list(kinds)].iloc[rows],
-        kinds,
-        seed=data.run.seed,
-    )
+    found = find_proxies(tables, data.frame[list(kinds)], kinds, rows=rows, seed=data.run.seed)
     gaps = list(_gaps(data, tables, found))
     carried = {
         (gap["subject"], gap["protected"], part["column"]): part["share"]
@@ -168,17 +162,16 @@ def _split_by_matching(
         kind = data.schema[name].kind
         most = MOST_TEXTS if kind == "text" else MOST_ROWS
         rows = sample(data.in_order(sides[0] | sides[1]), most, data.run.seed)
-        values = data.frame[name].iloc[rows]
         if kind != "text":
             most = NUMBER_BINS if kind == "number" else MATCHED_CATEGORIES
-            columns[name] = carried(
-                Binned.of(values, number=kind == "number", most=most).table, rows
-            )
+            bins = Binned.of(data.frame[name].iloc[rows], number=kind == "number", most=most)
+            columns[name] = carried(bins.table, rows)
             continue
         # A text is matched on which of its most telling words it has.
         together = np.zeros(len(rows), int)
         telling = [told["word"] for told in proxy["words"][:MATCHED_WORDS]]
-        for place, (word, has) in enumerate(zip(telling, _mentions(values, telling), strict=True)):
+        mentions = _mentions(texts_at(data.frame[name], rows), telling)
+        for place, (word, has) in enumerate(zip(telling, mentions, strict=True)):
             together += has << place
             if (share := carried(GroupTable.numbered(has, 2), rows)) is not None:
                 words.append({"column": name, "word": word, "share": share})
@@ -186,10 +179,10 @@ def _split_by_matching(
     return columns, words
 
 
-def _mentions(texts: pd.Series, words: list[str]) -> np.ndarray:
+def _mentions(texts: Iterable[str], words: list[str]) -> np.ndarray:
     """For each word, 1 for the texts that have it."""
     places = {word: place for place, word in enumerate(words)}
     counts = count_words(
-        texts.array, lambda found: [places.get(word, -1) for word in found], len(words), str.lower
+        texts, lambda found: [places.get(word, -1) for word in found], len(words), str.lower
     )
     return (counts.toarray().T > 0).astype(int)

@@ -88,3 +88,14 @@ def test_matching_shows_how_much_of_a_gap_goes_with_a_column():
     }
     assert carried(unrelated) == pytest.approx(0)
     assert carried({("f", "x"): (16, 80), ("m", "y"): (48, 80)}) is None
+
+
+def test_some_rows_give_what_a_table_of_them_alone_gives():
+    random = np.random.default_rng(0)
+    sport = np.where(WOMAN ^ (random.random(SIZE) < 0.2), "netball", "rugby")
+    cvs = [f"Ref{at // 2} plays {game}" if at % 7 else None for at, game in enumerate(sport)]
+    features, kinds = pd.DataFrame({"cv": cvs, "sport": sport}), {"cv": "text", "sport": "category"}
+    rows = random.permutation(SIZE)[:900]
+    alone = find_proxies([table.among(rows) for table in TABLES], features.iloc[rows], kinds)
+    assert len(alone) == 2
+    assert find_proxies(TABLES, features, kinds, rows=rows) == alone
