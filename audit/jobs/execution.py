@@ -35,6 +35,8 @@ MOST_ATTEMPTS = 4
 # Each turn is longer than the last, so two batches cannot keep each other from finishing.
 TURN_GROWTH = 2
 SHORTEST_TURN_SECONDS = 1
+# A shorter one has used too little memory for it to be worth giving back.
+LONG_JOB_SECONDS = 0.5
 
 
 class Unfinished(Exception):
@@ -188,6 +190,8 @@ def _work_on(
 
     def call() -> None:
         function_named(job.kind)(**job.payload)
+        if monotonic() - headway.started > LONG_JOB_SECONDS:
+            _release_memory()
 
     def must_stop() -> bool:
         nonlocal renewed
@@ -204,6 +208,13 @@ def _work_on(
         call()
     else:
         call_watched(call, must_stop)
+
+
+def _release_memory() -> None:
+    """Else the heap keeps what the job freed, and each process that forks from here copies it."""
+    import pyarrow as pa
+
+    pa.system_memory_pool().release_unused()
 
 
 def _hand_back(job: Job, **saved: Any) -> None:

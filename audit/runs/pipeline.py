@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from django.utils import timezone
 
 from audit import jobs
@@ -49,8 +48,6 @@ def prepare(run_id: int) -> None:
             )
             for chunk in range(len(explanations.chunk_paths(data.run)))
         ]
-    # Training leaves much free memory behind, which every process that forks from here would copy.
-    pa.system_memory_pool().release_unused()
     # The others' jobs are fewer and longer, so they go first and the chunks fill the gaps.
     jobs.extend(data.run.batch_id, [*_other_work(data), *work])
 
