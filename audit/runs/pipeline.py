@@ -99,17 +99,18 @@ def seal(run_id: int) -> None:
 
 def _train(data: RunData) -> None:
     from audit.classifiers import storing, training
+    from explainers.models.adapters import adapt
 
     family, seed = data.settings.train, data.run.seed
     assert family is not None
     held_out = training.split(data.recorded, data.families, data.order, seed)
     columns = training.trainable_columns(data.frame[~held_out], data.schema, data.case.kept_out)
     schema = data.schema.only(columns)
+    among = data.in_order(~held_out)
+    fitted = training.fit(data.frame, data.recorded, schema, family, among=among, seed=seed)
     classifier = storing.store_classifier(
         case=data.case,
-        model=training.fit(
-            data.frame, data.recorded, schema, family, among=data.in_order(~held_out), seed=seed
-        ),
+        model=fitted,
         name=_FAMILY_NAMES[family],
         origin=Classifier.Origin.TRAINED,
         threshold=data.settings.threshold,
@@ -117,6 +118,8 @@ def _train(data: RunData) -> None:
         details={"family": family},
     )
     _adopt(data.run, classifier)
+    if (trained := open_run(data.run.pk)).run.model_hash == classifier.model_hash:
+        trained.model = adapt(fitted)  # Spares reading back the file that was just written.
 
 
 def _move_threshold(run: Run, classifier: Classifier, wanted: Any) -> None:

@@ -4,6 +4,7 @@ from audit import classifiers, runs
 from audit.classifiers import files
 from audit.classifiers.skops_files.archive import dump_model
 from audit.intake.settings import parse_settings
+from audit.runs.data import RunData
 from explainers.schema import Schema
 from tests.audit.factories import SETTINGS, applicants, finished, make_case, make_run
 
@@ -42,6 +43,15 @@ def test_an_audit_opens_a_supplied_model_once(db, monkeypatch):
         model_content=dump_model(model),
     )
     assert runs.open_run(finished(run)).schema["cv"].skills
+
+
+@pytest.mark.parametrize("family", ["logistic", "boosting", "forest"])
+def test_a_model_fresh_from_training_explains_exactly_as_its_stored_file(db, monkeypatch, family):
+    with monkeypatch.context() as patch:
+        patch.setattr(files, "load_stored_model", None)
+        run = make_run(train=family, size=60)
+    data, everyone = RunData(run), range(60)
+    assert data.explain(data.frame, everyone, 1, data.probabilities) == data.records(everyone)
 
 
 def test_a_run_that_gets_another_classifier_does_not_keep_the_first_model(db):
