@@ -5,7 +5,6 @@ import gc
 import os
 import sys
 from importlib import import_module
-from importlib.metadata import version
 from io import TextIOWrapper
 
 START_UP_GC_THRESHOLD = 1_000_000
@@ -46,6 +45,8 @@ def _run(arguments: list[str]) -> None:
         print(HELP)
         return
     if arguments == ["--version"]:
+        from importlib.metadata import version
+
         print(version("evenhand"))
         return
 

@@ -25,7 +25,8 @@ Texts = Annotated[list[SettingText], BeforeValidator(as_list)]
 
 
 class Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    # Many are only ever parts or bases of others, and need no validator of their own.
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
 
 SettingsT = TypeVar("SettingsT", bound=Settings)
