@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from django.utils import timezone
 
 from audit import jobs
@@ -49,8 +48,6 @@ def prepare(run_id: int) -> None:
             )
             for chunk in range(len(explanations.chunk_paths(data.run)))
         ]
-    # Training leaves much free memory behind, which every process that forks from here would copy.
-    pa.system_memory_pool().release_unused()
     # The others' jobs are fewer and longer, so they go first and the chunks fill the gaps.
     jobs.extend(data.run.batch_id, [*_other_work(data), *work])
 
@@ -102,17 +99,18 @@ def seal(run_id: int) -> None:
 
 def _train(data: RunData) -> None:
     from audit.classifiers import storing, training
+    from explainers.models.adapters import adapt
 
     family, seed = data.settings.train, data.run.seed
     assert family is not None
     held_out = training.split(data.recorded, data.families, data.order, seed)
     columns = training.trainable_columns(data.frame[~held_out], data.schema, data.case.kept_out)
     schema = data.schema.only(columns)
+    among = data.in_order(~held_out)
+    fitted = training.fit(data.frame, data.recorded, schema, family, among=among, seed=seed)
     classifier = storing.store_classifier(
         case=data.case,
-        model=training.fit(
-            data.frame, data.recorded, schema, family, among=data.in_order(~held_out), seed=seed
-        ),
+        model=fitted,
         name=_FAMILY_NAMES[family],
         origin=Classifier.Origin.TRAINED,
         threshold=data.settings.threshold,
@@ -120,6 +118,8 @@ def _train(data: RunData) -> None:
         details={"family": family},
     )
     _adopt(data.run, classifier)
+    if (trained := open_run(data.run.pk)).run.model_hash == classifier.model_hash:
+        trained.model = adapt(fitted)  # Spares reading back the file that was just written.
 
 
 def _move_threshold(run: Run, classifier: Classifier, wanted: Any) -> None:
