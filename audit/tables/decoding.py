@@ -7,6 +7,7 @@ from contextlib import suppress
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from bs4 import UnicodeDammit
 
 from audit.tables.cells import encoding_of
 from audit.tables.messages import Notice, listed, notice, quoted
@@ -23,19 +24,13 @@ _SAMPLES = 3
 
 def decode(content: bytes, encoding: str) -> tuple[str, str]:
     """The text, and the encoding that it was read in: "" for Unicode."""
-    text, encoding = (content.decode(encoding), encoding) if encoding else _guessed(content)
+    if encoding:
+        text = content.decode(encoding)
+    else:
+        read = UnicodeDammit(content, user_encodings=_ENCODINGS)
+        text, encoding = read.unicode_markup or "", read.original_encoding or "utf-8"
     name = codecs.lookup(encoding).name
     return text, "" if name.startswith("utf") else name
-
-
-def _guessed(content: bytes) -> tuple[str, str]:
-    with suppress(UnicodeDecodeError):
-        return content.decode("utf-8-sig"), "utf-8"
-    # It is slow to import, and most files do without it.
-    from bs4 import UnicodeDammit
-
-    read = UnicodeDammit(content, user_encodings=_ENCODINGS)
-    return read.unicode_markup or "", read.original_encoding or "utf-8"
 
 
 def reading_of(grid: pd.DataFrame, encoding: str) -> str:

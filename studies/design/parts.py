@@ -18,7 +18,12 @@ When = dict[Name, tuple[Name, ...]]
 
 class Part(BaseModel):
     model_config = ConfigDict(
-        frozen=True, extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False
+        frozen=True,
+        extra="forbid",
+        coerce_numbers_to_str=True,
+        allow_inf_nan=False,
+        # Every command loads these with the tables, and few validate a study.
+        defer_build=True,
     )
 
 

@@ -151,12 +151,17 @@ class Adviser:
             thresholds = np.full(block.stop - block.start, threshold)
             codec, menus = self.scorer.codec, self._protected_menus
             space = Space(self.scorer, codec, menus, {}, codes[block], selected[block], thresholds)
-            for j in space.levers:
-                rows, values = self._flips(space, j)
-                scores = self._rescore(space, rows, [{j: value} for value in values])
-                confirmed = (scores >= threshold) == space.rejected[rows]
-                field = self.codec.fields[j]
-                for row, value in zip(rows[confirmed], values[confirmed], strict=True):
+            tried = [
+                (row, j, value)
+                for j in space.levers
+                for row, value in zip(*self._flips(space, j), strict=True)
+            ]
+            # In one call, since a forest pays for each tree in each.
+            rows = np.array([row for row, _, _ in tried], dtype=np.intp)
+            scores = self._rescore(space, rows, [{j: value} for _, j, value in tried])
+            for (row, j, value), score in zip(tried, scores, strict=True):
+                if (score >= threshold) == space.rejected[row]:
+                    field = self.codec.fields[j]
                     flip = Flip(column=field.column.name, value=field.plain(value))
                     found[block.start + row].append(flip)
         return found
