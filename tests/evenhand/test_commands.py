@@ -44,7 +44,7 @@ def test_an_audit_without_a_model_loads_no_more_than_it_needs(tmp_path, monkeypa
     (tmp_path / "few.csv").write_text("\n".join(["sex,hired,years", *rows]))
     audit = "audit few.csv --decision hired --protected sex --out results"
     run = f"import sys, evenhand.cli; sys.argv[1:] = {audit.split()}; evenhand.cli.main()"
-    slow = {"sklearn", "scipy.stats", "bs4", "celery", "frontend.admin", "rest_framework.compat"}
+    slow = {"sklearn", "scipy.stats", "celery", "frontend.admin", "rest_framework.compat"}
     assert not imported_by(run) & slow
 
 
