@@ -4,11 +4,14 @@ import atexit
 import gc
 import os
 import sys
+from _thread import interrupt_main
 from importlib import import_module
 from io import TextIOWrapper
+from threading import Timer
 
 START_UP_GC_THRESHOLD = 1_000_000
 INTERRUPTED = 130
+INTERRUPT_AGAIN_SECONDS = 0.05
 OPEN_MODELS = ("audit", "demo", "worker")
 
 HELP = """\
@@ -34,10 +37,19 @@ Settings: EVENHAND_HOME (stored data), DATABASE_URL, REDIS_URL, EVENHAND_URL (pu
 
 
 def main() -> None:
+    sys.unraisablehook = _repeat_lost_interrupt
     try:
         _run(sys.argv[1:])
     except KeyboardInterrupt:  # While loading. A command at work tidies up and says so itself.
         sys.exit(INTERRUPTED)
+
+
+def _repeat_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:
+    """Python drops a Ctrl-C that lands in a finaliser, or in a callback such as a compiler's."""
+    if lost.exc_type is KeyboardInterrupt:
+        Timer(INTERRUPT_AGAIN_SECONDS, interrupt_main).start()
+    else:
+        sys.__unraisablehook__(lost)
 
 
 def _run(arguments: list[str]) -> None:

@@ -4,10 +4,12 @@ Nothing checks their indices. An unsigned one also spares the test for counting 
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -17,11 +19,27 @@ _SCATTER = np.uint64(0x03F79D71B4CB0A89)
 _PLACES = np.argsort(_SCATTER << np.arange(BITS, dtype=np.uint64) >> np.uint64(58)).astype(np.uint8)
 
 
+class KeptCode(FunctionCache):
+    """A file that a crash cut short, or a full disk, costs only the time to compile again."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # Unpickling a damaged file can raise anything.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(sig, data)
+
+
 def compiled(function: Function) -> Function:
-    try:
-        return cast(Function, numba.njit(function, cache=True, nogil=True))
-    except RuntimeError:  # No folder can keep the code, so each process compiles its own.
-        return cast(Function, numba.njit(function, nogil=True))
+    loop: Any = numba.njit(function, nogil=True)
+    with suppress(RuntimeError):  # No folder can keep the code, so each process compiles its own.
+        loop._cache = KeptCode(function)  # As `cache=True` does, with Numba's own class.
+    return cast(Function, loop)
 
 
 @compiled

@@ -10,7 +10,16 @@ from django.db import DatabaseError, connection
 
 TICK_SECONDS = 0.25
 # An exception out of nowhere would be swallowed in these, or leave a module or a file half made.
-_DELICATE = ("importlib", "django.", "filelock", "logging", "weakref", "audit.storage", __name__)
+_DELICATE = (
+    "importlib",
+    "django.",
+    "filelock",
+    "llvmlite",
+    "logging",
+    "weakref",
+    "audit.storage",
+    __name__,
+)
 
 
 class Interrupted(BaseException):

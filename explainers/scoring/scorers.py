@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
-from explainers.arrays import Array, blocks
+from explainers.arrays import Array, blocks, distinct_rows
 from explainers.codec import Codec
 from explainers.models.bound import BoundModel
 from explainers.models.interface import Linear
@@ -71,6 +71,13 @@ class Scorer:
         return self.parts(wanted)[column]
 
     def evaluate(self, parts: Parts, levels: Array) -> Array:
+        if self.join or not self.model.model.is_slow:
+            return self._evaluate_each(parts, levels)
+        # Categories make many blends alike.
+        levels, which = distinct_rows(levels[:, : len(parts)])
+        return self._evaluate_each(parts, levels)[which]
+
+    def _evaluate_each(self, parts: Parts, levels: Array) -> Array:
         output = np.empty(len(levels))
         for block in blocks(len(levels), self.block):
             output[block] = self._combine([p[levels[block, j]] for j, p in enumerate(parts)])

@@ -89,3 +89,25 @@ def test_user_adds_an_account_and_resets_its_password(db, rf):
 def test_logs_hold_no_participants_link():
     record = logging.makeLogRecord({"msg": "Error: /s/hiring/KEY/?PROLIFIC_PID=5f1 failed"})
     assert PrivateFormatter().format(record).endswith("Error: /s/hiring/... failed")
+
+
+def test_ctrl_c_counts_where_python_would_drop_it():
+    script = """
+import signal, time
+from evenhand import cli
+
+class Finalised:
+    def __del__(self):
+        signal.raise_signal(signal.SIGINT)
+
+def work(arguments):
+    Finalised()
+    for _ in range(1000):
+        time.sleep(0.01)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+cli._run = work
+cli.main()
+"""
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, check=False)
+    assert (ended.returncode, ended.stderr) == (130, b"")

@@ -138,3 +138,14 @@ def test_only_a_slow_model_without_an_exact_form_is_imitated(model, method, is_i
     found = explainer.relevance(rows[:1])
     assert (found.method, found.redone.any()) == (method, False)
     assert bool(explainer.surrogate) == is_imitated
+
+
+def test_a_slow_model_is_asked_once_about_rows_that_are_alike(monkeypatch):
+    rows = ROWS[["a", "b"]]
+    model = StackingClassifier([("a", forest(300))], forest(), cv=2).fit(rows, chance(ROWS) > 0.5)
+    explainer = Explainer(model, rows)
+    scorer, codes, asked = explainer.scorer, explainer.codes[[0, 1, 0, 2, 1]], []
+    expected, predict = explainer.score(codes), model.predict_proba
+    monkeypatch.setattr(model, "predict_proba", lambda some: asked.append(some) or predict(some))
+    assert scorer.output(codes) == pytest.approx(expected)
+    assert [len(some) for some in asked] == [3]

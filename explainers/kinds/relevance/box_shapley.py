@@ -1,7 +1,7 @@
 """The exact values of `tree_shapley`, for forests whose tables are too large to keep.
 
 Compiled loops make the tables of a few steps at a time, and use them while they are in the cache.
-Steps that test too many columns for a table meet each background row that can help a row there.
+Where a table would be too large for the rows, each meets the background rows that can help it.
 """
 
 from typing import NamedTuple
@@ -16,6 +16,8 @@ from explainers.scoring.masks import ForestScorer
 from explainers.scoring.step_boxes import Boxes
 
 ROWS_AT_ONCE = 2500
+# One row's pairs take as long as this many patterns of a table.
+PATTERNS_A_ROW = 8
 
 
 class Group(NamedTuple):
@@ -45,9 +47,10 @@ class BoxShapley:
         for block in blocks(len(codes), ROWS_AT_ONCE):
             ranks = np.hstack([self.background, self._ranks(codes[block])])
             totals = np.zeros(codes[block].shape[::-1], np.int64)
+            most_patterns = min(2**MOST_TABULATED_COLUMNS, PATTERNS_A_ROW * len(codes[block]))
             for steps, columns, tests in self.groups:
                 depth, grains = columns.shape[1], steps / count
-                add = add_by_tables if depth <= MOST_TABULATED_COLUMNS else add_by_pairs
+                add = add_by_tables if 2**depth <= most_patterns else add_by_pairs
                 add(grains, columns, tests, share_weights(depth), ranks, totals)
             values[block] = totals.T * self.boxes.grain
         return values, None

@@ -143,25 +143,33 @@ def _look_up_four(patterns: Array, sums: Array, columns: Array, totals: Array) -
 def add_by_pairs(
     values: Array, columns: Array, tests: Tests, weights: Array, ranks: Array, totals: Array
 ) -> None:
-    background = ranks.shape[1] - totals.shape[1]
-    patterns, through = np.empty(ranks.shape[1], np.uint64), np.empty(totals.shape[1], np.uint64)
-    own = patterns[background:]
-    for step in range(len(values)):
+    """Works out the entries that a table would hold, so both ways give the same digits."""
+    depth, background = columns.shape[1], ranks.shape[1] - totals.shape[1]
+    patterns, gains = np.empty(ranks.shape[1], np.uint64), np.zeros(depth)
+    through = np.empty(((background + BITS - 1) // BITS, totals.shape[1]), np.uint64)
+    theirs, own = patterns[:background], patterns[background:]
+    for step, value in enumerate(values):
         _find_patterns(tests, step, ranks, patterns)
-        for first in range(0, background, BITS):
-            theirs = patterns[first : min(first + BITS, background)]
-            _find_through(own, theirs, columns.shape[1], through)
-            for row in range(len(own)):
-                helpers, b, loss = through[row], _size(own[row]), np.int64(0)
+        for word in range(len(through)):
+            _find_through(own, theirs[word * BITS : (word + 1) * BITS], depth, through[word])
+        for row in range(len(own)):
+            b, whole, less_one, sharing = _size(own[row]), 0.0, 0.0, np.uint64(0)
+            for word in range(len(through)):
+                helpers = through[word, row]
                 while helpers:
-                    pattern = theirs[lowest_bit(helpers)]
+                    slots = theirs[np.uint64(word * BITS) + lowest_bit(helpers)]
                     helpers &= helpers - np.uint64(1)
-                    a = _size(pattern)
-                    gain = np.int64(weights[a, b] * values[step])
-                    loss += np.int64(weights[a, b - 1] * values[step]) - gain
-                    _add(gain, pattern, columns, step, totals, row)
-                if loss:
-                    _add(-loss, own[row], columns, step, totals, row)
+                    a, sharing = _size(slots), sharing | slots | own[row]
+                    whole, less_one = whole + weights[a, b], less_one + weights[a, b - 1]
+                    while slots:
+                        gains[lowest_bit(slots)] += weights[a, b]
+                        slots &= slots - np.uint64(1)
+            while sharing:
+                slot = lowest_bit(sharing)
+                sharing &= sharing - np.uint64(1)
+                less = less_one if own[row] >> slot & np.uint64(1) else whole - gains[slot]
+                totals[columns[step, slot], row] += np.int64(whole * value) - np.int64(less * value)
+                gains[slot] = 0
 
 
 @compiled
@@ -184,12 +192,3 @@ def _size(pattern: np.uint64) -> int:
         pattern &= pattern - np.uint64(1)
         size += 1
     return size
-
-
-@compiled
-def _add(
-    share: np.int64, slots: np.uint64, columns: Array, step: int, totals: Array, row: int
-) -> None:
-    while slots:
-        totals[columns[step, lowest_bit(slots)], row] += share
-        slots &= slots - np.uint64(1)
