@@ -55,6 +55,10 @@ def stack(tables: Sequence[Any]) -> Any:
     return np.concatenate(tables)
 
 
+def dense(table: Any) -> Array:
+    return table.toarray() if sparse.issparse(table) else table
+
+
 def distinct_rows(levels: Array) -> tuple[Array, Array]:
     """Rows of small whole numbers without repeats, and which each one is."""
     keys, span = np.zeros(len(levels), np.int64), 1

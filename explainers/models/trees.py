@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, special
+from scipy import special
 
-from explainers.arrays import Array
+from explainers.arrays import Array, dense
 from explainers.errors import InputError, Setting
 from explainers.models.forest import Forest
 from explainers.models.interface import Encoding, Model, ModelInput
@@ -117,7 +117,7 @@ class TreeEncoding(Encoding):
         return forest.negated() if favoured == 0 else forest
 
     def predict(self, features: Any) -> Array:
-        return self.model.answer(features.toarray() if sparse.issparse(features) else features)
+        return self.model.answer(dense(features))
 
 
 def category_marks(sets: Sequence[Array], features: Sequence[Feature]) -> Array:

@@ -27,16 +27,18 @@ def overview(values: pd.DataFrame, groups: Sequence[Any] | None = None) -> list[
     """
     sizes = values.abs().mean().sort_values(ascending=False, kind="stable")
     members = [] if groups is None else list(values.groupby(np.asarray(groups, dtype=object)))
+    overall, by_group = _averages(values), {str(label): _averages(rows) for label, rows in members}
     return [
         {
             "column": name,
             "share": float(size / sizes.sum()) if size else 0.0,
-            **_averages(values[name]),
-            "groups": {str(label): _averages(rows[name]) for label, rows in members},
+            **overall[name],
+            "groups": {label: averages[name] for label, averages in by_group.items()},
         }
         for name, size in sizes.items()
     ]
 
 
-def _averages(values: pd.Series) -> Averages:
-    return {"n": len(values), "size": float(values.abs().mean()), "mean": float(values.mean())}
+def _averages(values: pd.DataFrame) -> dict[str, Averages]:
+    columns = zip(values.columns, values.abs().mean(), values.mean(), strict=True)
+    return {name: {"n": len(values), "size": size, "mean": mean} for name, size, mean in columns}

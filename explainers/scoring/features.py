@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from explainers.arrays import Array, blocks, stack
+from explainers.arrays import Array, blocks, dense, stack
 from explainers.codec import Codec
 from explainers.models.bound import BoundModel
 from explainers.models.interface import Bag, Encoding
@@ -103,7 +103,7 @@ class Features:
     def _add(self, column: int, keys: Collection[Any], table: Any) -> None:
         known = self.tables[column]
         self.tables[column] = stack(
-            [known, _sparse(table) if sparse.issparse(known) else _dense(table)]
+            [known, _sparse(table) if sparse.issparse(known) else dense(table)]
         )
         start = len(self.places[column])
         self.places[column].update(zip(keys, range(start, start + len(keys)), strict=True))
@@ -145,10 +145,6 @@ class Features:
         if isinstance(output, pd.DataFrame):
             output = output.to_numpy(dtype=float, na_value=np.nan)
         return (sparse.csr_array if sparse.issparse(output) else np.asarray)(output, dtype=float)
-
-
-def _dense(table: Any) -> Array:
-    return table.toarray() if sparse.issparse(table) else table
 
 
 def _sparse(table: Any) -> sparse.csr_array:

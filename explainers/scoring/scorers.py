@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
-from explainers.arrays import Array, blocks, distinct_rows
+from explainers.arrays import Array, blocks, dense, distinct_rows
 from explainers.codec import Codec
 from explainers.models.bound import BoundModel
 from explainers.models.interface import Linear
@@ -119,12 +119,16 @@ class FeatureScorer(Scorer):
     def parts(self, values: Sequence[Array]) -> Parts:
         return [self.part(j, table) for j, table in enumerate(self.features.of(values))]
 
-    def features_of(self, codes: Array, wanted: Array | slice = slice(None)) -> Any:
-        """A sparse table of these rows' features."""
+    def features_of(self, codes: Array, wanted: Array) -> Array:
+        """A line for each of the `wanted` features, with its values in these rows."""
         values, levels = self.distinct(codes)
-        tables = self.features.of(values)
-        rows = sparse.hstack([table[levels[:, j]] for j, table in enumerate(tables)], format="csr")
-        return rows[:, self.order[wanted]]
+        lines, found = np.full(self.features.width, -1), np.empty((len(wanted), len(codes)))
+        lines[wanted] = np.arange(len(wanted))
+        for j, table in enumerate(self.features.kept(values)):
+            own = lines[self.features.positions[j]]
+            read = np.flatnonzero(own >= 0)
+            found[own[read]] = dense(table[:, read]).T[:, levels[:, j]]
+        return found
 
     def part(self, column: int, features: Any) -> Any:
         """The part for a sparse table of one column's features."""

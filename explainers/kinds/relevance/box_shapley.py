@@ -39,7 +39,7 @@ class BoxShapley:
         self.background = self._ranks(background)
 
     def _ranks(self, codes: Array) -> Array:
-        features = self.scorer.features_of(codes).T.toarray(order="C")
+        features = self.scorer.features_of(codes, np.arange(self.scorer.features.width))
         return np.array([self.boxes.ranks(*pair) for pair in enumerate(features)])
 
     def __call__(self, codes: Array) -> tuple[Array, None]:

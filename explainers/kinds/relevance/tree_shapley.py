@@ -58,7 +58,7 @@ class TreeShapley:
 
     def _features(self, codes: Array) -> Array:
         """The features that some split reads, a row each."""
-        return self.scorer.features_of(codes, self.used).T.toarray(order="C")
+        return self.scorer.features_of(codes, self.used)
 
     def __call__(self, codes: Array) -> tuple[Array, None]:
         # Many explainers are asked only once, about a few rows, and have no use for large tables.

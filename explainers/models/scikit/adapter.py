@@ -1,7 +1,7 @@
 """A fitted estimator as a `Model`, and the cuts between its steps as encodings."""
 
 from collections.abc import Sequence
-from copy import deepcopy
+from copy import copy, deepcopy
 from typing import Any
 
 import numpy as np
@@ -43,6 +43,8 @@ ROWS_AT_ONCE = 20_000
 SUREST = 1e-12
 # In trees. With fewer, a surrogate would save too little time for the accuracy that it costs.
 SLOW = 300
+# Of a forest. More trees with random leaves would take longer to explain, and be no more random.
+MOST_RANDOM_TREES = 100
 
 
 class ScikitModel(Model):
@@ -133,12 +135,15 @@ class ScikitModel(Model):
         return float(expit(np.interp(margin, margins[order], log_odds)))
 
     def randomised(self, random: np.random.Generator) -> "ScikitModel | None":
-        if not parameters_of(self.steps[-1]):
+        if not parameters_of(last := self.steps[-1]):
             return None
+        if isinstance(last, private.FORESTS):
+            last = copy(last)
+            last.estimators_ = last.estimators_[:MOST_RANDOM_TREES]
         # Tree by tree, since `deepcopy` holds a second copy of each one's nodes until it returns.
-        members = getattr(self.steps[-1], "estimators_", ())
+        members = getattr(last, "estimators_", ())
         copies = {id(one): deepcopy(one) for one in members if hasattr(one, "tree_")}
-        estimator = deepcopy(self.steps[-1], copies)
+        estimator = deepcopy(last, copies)
         for values, leaves in parameters_of(estimator):
             if leaves is None:
                 values[...] = random.normal(0, np.abs(values).mean(), values.shape)

@@ -82,7 +82,8 @@ def consistency(sample: Sample, shown: Shown) -> Array:
 @metric("Changes with random parameters", "Correctness", *SCORED_KINDS, costly=True, judged=False)
 def randomisation(sample: Sample, shown: Shown) -> Array:
     """One minus the overlap with the explanation of a copy of the model whose weights or leaves are
-    random. It catches explanations that ignore the model; random ones pass it too."""
+    random; of a random forest, it has up to 100 trees. It catches explanations that ignore the
+    model; random ones pass it too."""
     return 1 - _overlap_with(sample.bench.variant(altered.randomised), sample, shown)
 
 

@@ -116,6 +116,15 @@ def test_altered_models_are_copies_and_score_as_their_pipelines_do(estimator, mo
     assert (explainer.score(data) == before).all()
 
 
+def test_a_random_copy_of_a_large_forest_has_some_of_its_trees():
+    explainer = explainer_of(60, ["grade", "town"], estimator=RandomForestClassifier(101))
+    copy = altered.randomised(Bench(explainer))
+    assert [len(one.scorer.forest.roots) for one in (explainer, copy)] == [101, 100]
+    own = copy.model.estimator.predict_proba(explainer.data[explainer.columns])[:, 1]
+    assert copy.score(explainer.data) == pytest.approx(own)
+    assert len(explainer.model[-1].estimators_) == 101
+
+
 @pytest.mark.parametrize("estimator", [LINEAR, RandomForestClassifier(5), GaussianNB()])
 def test_a_blend_is_the_models_output_for_the_mixed_row(estimator):
     explainer = explainer_of(60, ["grade", "level", "town"], estimator=estimator)
