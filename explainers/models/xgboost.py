@@ -116,8 +116,8 @@ def _features(learner: dict[str, Any], version: list[int], name: str) -> list[Fe
         column = names[at] if names else f"f{at}"
         if column in given:
             features[at] = Feature(list(given[column]))
-        elif stored and stored[at]["values"]:
-            features[at] = _stored_categories(stored[at], version, column)
+        elif stored and (values := stored[at].get("utf8_bytes") or stored[at].get("values")):
+            features[at] = _stored_categories(values, stored[at].get("offsets"), version, column)
         else:
             raise InputError(
                 f"{name}, from XGBoost {'.'.join(map(str, version))}, numbers the categories of "
@@ -126,10 +126,13 @@ def _features(learner: dict[str, Any], version: list[int], name: str) -> list[Fe
     return features
 
 
-def _stored_categories(stored: dict[str, Any], version: list[int], column: str) -> Feature:
-    if "offsets" not in stored:
-        return Feature(list(stored["values"]))
-    text, spans = bytes(value % 256 for value in stored["values"]), pairwise(stored["offsets"])
+def _stored_categories(
+    values: list[int], offsets: list[int] | None, version: list[int], column: str
+) -> Feature:
+    """Names are bytes between `offsets`, under "utf8_bytes" from 3.5. Numbers have no offsets."""
+    if offsets is None:
+        return Feature(list(values))
+    text, spans = bytes(value % 256 for value in values), pairwise(offsets)
     if text.isascii() or version[:2] > _LAST_TO_CUT_NAMES:
         return Feature([text[start:end].decode() for start, end in spans])
     letters = text.decode(errors="ignore")
