@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from explainers.arrays import Abreast, Array, distinct_rows
+from explainers.arrays import Abreast, Array
 from explainers.codec import Codec
 from explainers.models.bound import BoundModel
 from explainers.models.interface import Committee, Member
@@ -24,6 +24,8 @@ class Seat:
 class CommitteeScorer(Scorer):
     """A part holds every member's part."""
 
+    _skips_repeats = True
+
     def __init__(
         self, model: BoundModel, codec: Codec, committee: Committee, scorers: Sequence[Scorer]
     ) -> None:
@@ -35,10 +37,9 @@ class CommitteeScorer(Scorer):
         by_member = [seat.scorer.parts(values) for seat in self.seats]
         return [Abreast(tables) for tables in zip(*by_member, strict=True)]
 
-    def evaluate(self, parts: Parts, levels: Array) -> Array:
-        levels, which = distinct_rows(levels[:, : len(parts)])
+    def _evaluate_each(self, parts: Parts, levels: Array) -> Array:
         outputs = [scorer.evaluate(own, levels) for scorer, own in self._split(parts)]
-        return self._total(outputs)[which]
+        return self._total(outputs)
 
     def vary(self, parts: Parts, levels: Array, rows: Array, column: int, new: Array) -> Array:
         return self._total(

@@ -42,8 +42,7 @@ def reusing(original: Scorer, model: BoundModel, codec: Codec) -> Scorer | None:
 def encoded(scorer: Scorer, refittable: Refittable, codes: Array) -> Any:
     """These rows as the features from which the scorer's model is refitted."""
     if _remembers_refittable(scorer):
-        tables = scorer.features.of(scorer.codec.values(codes))
-        return np.hstack([table.toarray() for table in tables])[:, scorer.order]
+        return scorer.features_of(codes, np.arange(scorer.features.width)).T
     return refittable.encode(scorer.model.feed(scorer.codec.decode(codes)))
 
 

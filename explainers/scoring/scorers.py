@@ -70,10 +70,14 @@ class Scorer:
         wanted[column] = values
         return self.parts(wanted)[column]
 
+    @property
+    def _skips_repeats(self) -> bool:
+        """Categories make many blends alike. Finding them pays where a row takes long to score."""
+        return self.model.model.is_slow and not self.join
+
     def evaluate(self, parts: Parts, levels: Array) -> Array:
-        if self.join or not self.model.model.is_slow:
+        if not self._skips_repeats:
             return self._evaluate_each(parts, levels)
-        # Categories make many blends alike.
         levels, which = distinct_rows(levels[:, : len(parts)])
         return self._evaluate_each(parts, levels)[which]
 
