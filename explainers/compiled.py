@@ -1,4 +1,4 @@
-"""Loops that Numba compiles. Loading it takes a while, so only large forests import this.
+"""Loops that Numba compiles. Loading it takes a while, so only the models that gain import this.
 
 Nothing checks their indices. An unsigned one also spares the test for counting from the end.
 """
@@ -36,7 +36,15 @@ class KeptCode(FunctionCache):
 
 
 def compiled(function: Function) -> Function:
-    loop: Any = numba.njit(function, nogil=True)
+    return _kept(function, numba.njit(function, nogil=True))
+
+
+def compiled_in_any_order(function: Function) -> Function:
+    """Its sums of floats may be regrouped, as BLAS does, so that many terms are added at once."""
+    return _kept(function, numba.njit(function, nogil=True, fastmath={"reassoc", "nsz"}))
+
+
+def _kept(function: Function, loop: Any) -> Function:
     with suppress(RuntimeError):  # No folder can keep the code, so each process compiles its own.
         loop._cache = KeptCode(function)  # As `cache=True` does, with Numba's own class.
     return cast(Function, loop)

@@ -45,6 +45,11 @@ class Network:
     place: int
     sign: float = 1.0
 
+    @property
+    def is_shallow(self) -> bool:
+        """Whether it has one hidden layer of rectifiers, and one output."""
+        return self.activation == "relu" and [len(one) for one in self.offsets[1:]] == [1]
+
     def negated(self) -> "Network":
         return replace(self, sign=-self.sign)
 
@@ -60,4 +65,8 @@ class Network:
         for weights, offsets in zip(self.weights[1:], self.offsets[1:], strict=True):
             sums = ACTIVATIONS[self.activation](sums) @ weights
             sums += offsets
+        return self.end(sums)
+
+    def end(self, sums: Array) -> Array:
+        """The score of each row of the last layer's sums."""
         return self.sign * ENDINGS[self.ending](sums)[:, self.place]

@@ -19,6 +19,10 @@ class Walks(Protocol):
 
 def choose_walks(scorer: Scorer, starts: Array, orders: Array) -> Walks:
     """Each walk starts at a row of the background, and has an order of the columns."""
+    if isinstance(scorer, NetworkScorer) and scorer.network.is_shallow:
+        from explainers.kinds.relevance.shallow_walks import ShallowWalks
+
+        return ShallowWalks(scorer, starts, orders)
     if isinstance(scorer, NetworkScorer):
         return NetworkWalks(scorer, starts, orders)
     if isinstance(scorer, LinearScorer):
@@ -82,18 +86,23 @@ class NetworkWalks:
             return np.stack([part[at[:, j]] for j, part in enumerate(parts)], 1, dtype=np.float32)
 
         background = levels[: self.starts.max() + 1]
-        theirs, pieces = by_column(background), list(blocks(len(self.starts), self.block))
+        theirs = by_column(background)
         firsts = (theirs.sum(axis=1) + self.network.offsets[0])[self.starts]
         paths = np.empty((len(rows), len(parts) + 1, len(self.starts)))
-        paths[:, 0] = np.concatenate([self.network.finish(firsts[block]) for block in pieces])
         for path, row, own in zip(paths, rows, by_column(levels[rows]), strict=True):
-            differences = (own - theirs).reshape(-1, own.shape[1])
-            for block in pieces:
-                sums = firsts[block].copy()
-                for step, picks in enumerate(self.steps[:-1, block], 1):
-                    sums += differences.take(picks, axis=0)
-                    path[step, block] = self.network.finish(sums)
+            path[:-1] = self.walk(firsts, (own - theirs).reshape(-1, own.shape[1]))
             # The last step arrives at the row. One onto an equal value must gain exactly nothing.
             is_equal = (levels[row] == background).take(self.steps[-1])
             path[-1] = np.where(is_equal, path[-2], outputs[row])
         return paths.swapaxes(1, 2)
+
+    def walk(self, firsts: Array, differences: Array) -> Array:
+        """One row's outputs before each step of each walk, from the first layer at the starts."""
+        path = np.empty(self.steps.shape)
+        for block in blocks(len(firsts), self.block):
+            sums = firsts[block].copy()
+            path[0, block] = self.network.finish(sums)
+            for step, picks in enumerate(self.steps[:-1, block], 1):
+                sums += differences.take(picks, axis=0)
+                path[step, block] = self.network.finish(sums)
+        return path
