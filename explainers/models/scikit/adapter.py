@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy, deepcopy
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,7 @@ from explainers.models.scikit.bags import read_bag
 from explainers.models.scikit.committees import read_committee
 from explainers.models.scikit.forms import effort_of, parameters_of, read_form
 from explainers.models.scikit.layout import Layout
+from explainers.models.scikit.machines import quickened
 from explainers.models.scikit.steps import (
     THRESHOLDERS,
     VECTORIZERS,
@@ -187,14 +189,18 @@ class Cut(Encoding):
         return read_form(self.scikit.steps[-1], favoured, len(self.owners))
 
     def predict(self, features: Any) -> Array:
-        *steps, last = rest = self.scikit.steps[self.depth :]
+        rest = self.scikit.steps[self.depth :]
         if sparse.issparse(features) and not private.takes_sparse(rest[0]):
             features = features.toarray()
         if hasattr(rest[0], "feature_names_in_"):
             features = pd.DataFrame(features, columns=rest[0].feature_names_in_, copy=False)
-        for step in steps:
+        for step in rest[:-1]:
             features = step.transform(features)
-        return self.scikit.answer(last, features)
+        return self.scikit.answer(self._last, features)
+
+    @cached_property
+    def _last(self) -> Any:
+        return quickened(self.scikit.steps[-1])
 
     def bag(self, name: str) -> Bag | None:
         return read_bag(self.layout.vectorizers.get(name), name in self.layout.only_counted)

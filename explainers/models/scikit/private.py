@@ -163,6 +163,7 @@ class Machine(NamedTuple):
 
     is_own_solver: bool
     is_sparse: bool
+    gamma: float
     per_class: Array
     coefficients: Any
     intercepts: Array
@@ -174,6 +175,7 @@ def machine_of(model: Any) -> Machine:
     return Machine(
         is_own_solver=model._impl == type(model)._impl,
         is_sparse=model._sparse,
+        gamma=model._gamma,
         per_class=model._n_support,
         coefficients=model._dual_coef_,
         intercepts=model._intercept_,

@@ -130,6 +130,7 @@ def test_the_arrays_of_a_support_vector_machine():
     model = SVC(probability=True).fit(X, X["site"])
     machine = private.machine_of(model)
     assert (machine.is_own_solver, machine.is_sparse) == (True, False)
+    assert machine.gamma == pytest.approx(1 / (X.shape[1] * X.to_numpy().var()))
     assert machine.per_class.tolist() == model.n_support_.tolist()
     assert machine.coefficients.shape == (2, len(model.support_))
     per_pair = machine.intercepts, machine.probability_slopes, machine.probability_offsets
