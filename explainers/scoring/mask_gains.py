@@ -2,7 +2,7 @@
 
 Each of the few columns on a leaf's path either bars a row from that leaf or does not. A column
 decides whether the row gets there only if no other bars it. So an edit's gain is a sum over the
-leaves that its column decides, and the gains of all edits are one product with a sparse matrix.
+leaves that its column decides.
 """
 
 from dataclasses import dataclass
@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from explainers.arrays import Array, runs
+from explainers.arrays import Array
+from explainers.scoring.bars import Bars, Standing
 from explainers.scoring.editors import Parts
 
 # Gains are whole numbers of grains, which add up alike in any order. Any two outputs' gap fits.
@@ -31,7 +32,7 @@ class Gains:
     """Levels that the trees cannot tell apart are one *option*. `options[j]` gives each level's.
 
     Options are numbered column after column. A *bar* is one column's say over one leaf; bars lie
-    in a grid with a line for the first column on each leaf's path, one for the second, and so on.
+    in a grid with a row for each leaf, and a *line* for its first column, its second, and so on.
     """
 
     def __init__(self, parts: Parts, leaves: Leaves, under: Array) -> None:
@@ -42,68 +43,56 @@ class Gains:
         # The most that rounding the leaves can add to a gap between two outputs.
         self.doubt = len(largest)
         is_below = (under[:, leaves.words] >> leaves.bits & 1).astype(bool)
-        columns, below = np.nonzero(is_below)
-        lines = is_below.cumsum(axis=0)[columns, below] - 1
-        self._grid = int(lines.max(initial=0)) + 1, len(leaves.values)
-        self.bars = self._grid[0] * self._grid[1]
-        self._bars, self._counts = lines * len(leaves.values) + below, is_below.sum(axis=1)
-        self._firsts = self._counts.cumsum() - self._counts
-
         salts = np.random.default_rng(0).integers(2**63, size=under.shape[1:])
         found = [_options(part, own, salts) for part, own in zip(parts, under, strict=True)]
-        self.sizes = np.array([len(masks) for _, masks in found])
-        self.starts = self.sizes.cumsum() - self.sizes
-        self.options = [own + start for (own, _), start in zip(found, self.starts, strict=True)]
-        self.columns = np.repeat(np.arange(len(parts)), self.sizes)
-        self._tables = [
+        tables = [
             (~masks[:, leaves.words[own]] >> leaves.bits[own] & 1).astype(np.int8)
             for (_, masks), own in zip(found, is_below, strict=True)
         ]
-        self._barring = np.concatenate([table.ravel() for table in self._tables])
-        widths = self._counts[self.columns]
-        self._offsets = widths.cumsum() - widths
-        self._steps = self._steps_between(np.rint(leaves.values / self.grain).astype(np.int32))
-
-    def _steps_between(self, values: Array) -> sparse.csr_array:
-        """The leaves that each option opens and closes, next to the one before it. They are few."""
-        found = []
-        for table, start, first in zip(self._tables, self.starts, self._firsts, strict=True):
-            opened = table[:-1] - table[1:]
-            option, bar = np.nonzero(opened)
-            found.append((opened[option, bar], start + option + 1, self._bars[first + bar]))
-        signs, options, bars = map(np.concatenate, zip(*found, strict=True))
-        shape = len(self.columns), self.bars
-        return sparse.csr_array((signs * values[bars % len(values)], (options, bars)), shape)
+        self._grid = len(leaves.values), int(is_below.sum(axis=0).max(initial=1))
+        values = np.rint(leaves.values / self.grain).astype(np.int32)
+        self.bars = _bars(tables, is_below, values, self._grid[1])
+        self.columns, starts = self.bars.columns, self.bars.option_starts[:-1]
+        self.options = [own + start for (own, _), start in zip(found, starts, strict=True)]
 
     def held(self, levels: Array) -> Array:
         """The options of these rows of levels."""
         return np.column_stack([own[at] for own, at in zip(self.options, levels.T, strict=True)])
 
-    def barred(self, held: Array) -> Array:
-        """The grid for rows that hold these options: a row for each bar, and a column a row."""
-        barred = np.zeros((self.bars, len(held)), np.int8)
-        for table, own, first in zip(
-            self._tables, (held - self.starts).T, self._firsts, strict=True
-        ):
-            barred[self._bars[first : first + table.shape[1]]] = table.take(own, axis=0).T
-        return barred
+    def room(self) -> Standing:
+        """For one row at a time."""
+        held, rises = np.zeros(len(self.options), np.intp), np.zeros(len(self.columns), np.int64)
+        return Standing(held, np.zeros(self._grid, np.int8), rises)
 
-    def take(self, barred: Array, options: Array) -> None:
-        """Update the grid, as each of its rows takes one option."""
-        columns = self.columns[options]
-        row, place = runs(self._counts[columns])
-        cells = self._bars[self._firsts[columns][row] + place] * len(options) + row
-        barred.put(cells, self._barring[self._offsets[options][row] + place])
 
-    def of(self, barred: Array, held: Array) -> Array:
-        """For each row, what each option would add to its output, in grains."""
-        grid = barred.reshape(*self._grid, -1)
-        decides = (grid == grid.sum(axis=0, dtype=np.int8)).reshape(barred.shape)
-        # These sums may overflow, which does no harm to their differences.
-        totals = np.ascontiguousarray((self._steps @ decides.astype(np.int32)).T)
-        totals.cumsum(axis=1, out=totals)
-        totals -= np.take_along_axis(totals, held, axis=1).repeat(self.sizes, axis=1)
-        return totals
+def _bars(tables: list[Array], is_below: Array, values: Array, depth: int) -> Bars:
+    """`tables` says for each column which of its bars each option shuts."""
+    sizes, counts = np.array([table.shape for table in tables]).T
+    option_starts, bar_starts = np.append(0, sizes.cumsum()), np.append(0, counts.cumsum())
+    owners, leaves = np.nonzero(is_below)
+    lines = is_below.cumsum(axis=0)[owners, leaves] - 1
+    # An option opens and closes few leaves, next to the one before it.
+    found = []
+    for table, start, first in zip(tables, option_starts[:-1], bar_starts[:-1], strict=True):
+        opened = table[:-1] - table[1:]
+        option, bar = np.nonzero(opened)
+        found.append((opened[option, bar], start + option + 1, first + bar))
+    signs, options, bars = map(np.concatenate, zip(*found, strict=True))
+    cells, shape = leaves[bars] * depth + lines[bars], (len(values) * depth, sizes.sum())
+    steps = sparse.csr_array((signs * values[leaves[bars]], (cells, options)), shape)
+    widths = counts.repeat(sizes)
+    return Bars(
+        option_starts=option_starts.astype(np.uint32),
+        columns=np.arange(len(tables), dtype=np.uint32).repeat(sizes),
+        bar_starts=bar_starts,
+        leaves=leaves.astype(np.uint32),
+        lines=lines.astype(np.uint32),
+        offsets=widths.cumsum() - widths,
+        shuts=np.concatenate([table.ravel() for table in tables]),
+        step_starts=steps.indptr.astype(np.uint32),
+        step_options=steps.indices.astype(np.uint32),
+        step_values=steps.data.astype(np.int32),
+    )
 
 
 def _options(part: Array, under: Array, salts: Array) -> tuple[Array, Array]:

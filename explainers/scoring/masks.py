@@ -7,7 +7,7 @@ parts leaves one bit in each tree, so changing one column costs one AND.
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property, reduce
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import sparse
@@ -16,9 +16,11 @@ from explainers.arrays import CACHED_CELLS, Array, blocks, renumber, runs
 from explainers.models.forest import Forest
 from explainers.scoring.features import Features
 from explainers.scoring.mask_edits import MaskEditor, Neighbours
-from explainers.scoring.mask_gains import Gains, Leaves
 from explainers.scoring.paths import Paths, paths_of
 from explainers.scoring.scorers import FeatureScorer, Parts
+
+if TYPE_CHECKING:
+    from explainers.scoring.mask_gains import Gains
 
 # A lone bit is located by converting its word to float32 and reading the exponent.
 MANTISSA, EXPONENT_BIAS, EXPONENTS = 23, 127, 192
@@ -218,7 +220,9 @@ class MaskScorer(ForestScorer):
         """Whether each takes one word, as `gains` needs."""
         return len(self.all_leaves) == len(self.forest.roots)
 
-    def gains(self, parts: Parts) -> Gains:
+    def gains(self, parts: Parts) -> "Gains":
+        from explainers.scoring.mask_gains import Gains, Leaves
+
         leaves = self.forest.leaves
         words, bits = np.divmod(self.starts[leaves], self.bits)
         values = self.forest.nodes["value"][leaves]

@@ -11,15 +11,16 @@ from explainers.arrays import Array, blocks
 from explainers.codec import Codec
 from explainers.errors import InputError
 from explainers.kinds.counterfactual.guided import GuidedSearch
+from explainers.kinds.counterfactual.levers import NumberLever
 from explainers.kinds.counterfactual.menus import Menu, make_menus
 from explainers.kinds.counterfactual.record import Advice, Flip
-from explainers.kinds.counterfactual.search import BRIEF, THOROUGH, Search
+from explainers.kinds.counterfactual.search import BRIEF, NUMBERS_BY_ROUND, THOROUGH, Search
 from explainers.kinds.counterfactual.space import Space
-from explainers.kinds.counterfactual.walk import WalkingSearch
 from explainers.models.interface import Bag, steady
 from explainers.schema import Schema
 from explainers.scoring.bag import bag_of
 from explainers.scoring.effort import is_light
+from explainers.scoring.masks import MaskScorer
 from explainers.scoring.scorers import Parts, Scorer
 
 ROWS_AT_ONCE = 1000
@@ -107,7 +108,9 @@ class Adviser:
         return found
 
     def _search(self, space: Space, rows: Array) -> Search:
-        if WalkingSearch.suits(space):
+        if suits_walking(space):
+            from explainers.kinds.counterfactual.walk import WalkingSearch
+
             return WalkingSearch(space, rows, self.effort)
         # A surrogate reads no text, so it could never propose a skill.
         if self.surrogate is None or self._bags:
@@ -183,6 +186,19 @@ class Adviser:
             nearest = order[np.unique(rows[order], return_index=True)[1]]
             return rows[nearest], flipped[nearest]
         return rows, flipped
+
+
+def suits_walking(space: Space) -> bool:
+    """A walk knows neither links nor texts. If sweeps reach every number, they do better."""
+    scorer, levers = space.scorer, space.levers.values()
+    numbers = sum(isinstance(lever, NumberLever) and lever.size > 1 for lever in levers)
+    return (
+        isinstance(scorer, MaskScorer)
+        and scorer.has_small_trees
+        and not space.links
+        and "text" not in space.codec.kinds
+        and numbers > NUMBERS_BY_ROUND[-1]
+    )
 
 
 def _lock_dearest(space: Space, rows: Array, levels: Array) -> None:

@@ -3,6 +3,7 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 from explainers import Explainer
+from explainers.scoring import bars
 from tests.explainers.cases import explainer_for, fitted, random_case
 
 
@@ -20,12 +21,16 @@ def test_each_gain_is_that_of_scoring_the_edited_row(make):
     scorer = explainer.scorer
     assert scorer.has_small_trees
     parts, levels = scorer.tabulate(explainer.codes)
-    gains, each = scorer.gains(parts), np.arange(len(levels))
-    barred = gains.barred(gains.held(levels))
-    for column in [*range(len(parts))] * 2:
-        before, found = scorer.evaluate(parts, levels), gains.of(barred, gains.held(levels))
-        levels[:, column] = random.integers(len(parts[column]), size=len(levels))
-        options = gains.held(levels)[:, column]
-        expected = (scorer.evaluate(parts, levels) - before) / gains.grain
-        assert found[each, options] == pytest.approx(expected, abs=gains.doubt)
-        gains.take(barred, options)
+    gains = scorer.gains(parts)
+    row, found = gains.room(), np.empty(len(gains.columns), np.int64)
+    for own in levels[:30, None]:
+        row.held[:] = gains.held(own)[0]
+        bars.stand(gains.bars, row)
+        for column in [*range(len(parts))] * 2:
+            before = scorer.evaluate(parts, own)
+            bars.find_gains(gains.bars, row, found)
+            own[0, column] = random.integers(len(parts[column]))
+            option = gains.held(own)[0, column]
+            [expected] = (scorer.evaluate(parts, own) - before) / gains.grain
+            assert found[option] == pytest.approx(expected, abs=gains.doubt)
+            bars.take(gains.bars, row, option)

@@ -6,9 +6,9 @@ from sklearn.tree import DecisionTreeClassifier
 
 from explainers import Explainer, Schema
 from explainers.kinds.counterfactual.search import Search
-from explainers.kinds.counterfactual.walk import WalkingSearch
 from tests.explainers.cases import random_case
 
+SUITS_WALKING = "explainers.kinds.counterfactual.advice.suits_walking"
 COLUMNS = [f"c{number}" for number in range(40)]
 MARKS = pd.DataFrame(np.random.default_rng(0).integers(0, 41, (800, 40)), columns=COLUMNS)
 
@@ -29,12 +29,12 @@ def test_walking_alone_finds_cheaper_advice_than_sweeping(model, monkeypatch):
     with monkeypatch.context() as patch:
         patch.delattr(Search, "run")
         walked = costs(explainer.counterfactuals(MARKS[:60]))
-    monkeypatch.setattr(WalkingSearch, "suits", lambda space: False)
+    monkeypatch.setattr(SUITS_WALKING, lambda space: False)
     assert walked.mean() < costs(explainer.counterfactuals(MARKS[:60])).mean()
 
 
 def test_a_walk_does_not_depend_on_its_batch(monkeypatch):
-    monkeypatch.setattr(WalkingSearch, "suits", lambda space: True)
+    monkeypatch.setattr(SUITS_WALKING, lambda space: True)
     frame, model = random_case(0, "boosting", columns=30)
     explainer = Explainer(model, frame)
     advice = explainer.counterfactuals(frame[:30], count=2)
@@ -56,7 +56,7 @@ def test_a_walk_keeps_to_what_is_permitted(model, monkeypatch):
 
 
 def test_a_row_on_a_plateau_is_swept(monkeypatch):
-    monkeypatch.setattr(WalkingSearch, "suits", lambda space: True)
+    monkeypatch.setattr(SUITS_WALKING, lambda space: True)
     tree = DecisionTreeClassifier(random_state=0).fit(MARKS, (MARKS.c38 > 20) & (MARKS.c39 > 20))
     rows = pd.DataFrame(1, [0, 1], COLUMNS).assign(c38=[1, 30])
     advice = Explainer(tree, MARKS).counterfactuals(rows)
