@@ -35,9 +35,12 @@ class Numbers:
     def values(self, codes: Array) -> Array:
         return codes
 
-    def series(self, values: Array) -> pd.Series:
+    def typed(self, values: Array) -> Array | pd.Series:
         fits = self.dtype.kind == "f" or (self.dtype.kind in "iu" and _fit(values, self.dtype))
-        return pd.Series(values, dtype=self.dtype if fits else float)
+        dtype = self.dtype if fits else np.dtype(float)
+        # A wide frame is made far sooner from arrays than from series.
+        make = np.array if isinstance(dtype, np.dtype) else pd.Series
+        return make(values, dtype=dtype)
 
     def plain(self, value: Any) -> Any:
         return int(value) if self.whole and float(value).is_integer() else float(value)
@@ -76,7 +79,7 @@ class Labels:
         values[present] = self.known[codes[present].astype(np.intp)]
         return values
 
-    def series(self, values: Array) -> pd.Series:
+    def typed(self, values: Array) -> pd.Series:
         series = pd.Series(values, dtype=object)
         if isinstance(self.dtype, pd.CategoricalDtype):
             unseen = pd.Index(series.dropna().unique()).difference(self.dtype.categories)
@@ -176,7 +179,7 @@ class Codec:
     def frame(self, values: Sequence[Array]) -> pd.DataFrame:
         """A frame of these values, in the data's own types."""
         columns = zip(self.fields, values, strict=True)
-        return pd.DataFrame({f.column.name: f.series(column) for f, column in columns}, copy=False)
+        return pd.DataFrame({f.column.name: f.typed(column) for f, column in columns}, copy=False)
 
     def decode(self, codes: Array) -> pd.DataFrame:
         return self.frame(self.values(codes))

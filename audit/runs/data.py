@@ -297,6 +297,8 @@ class RunData:
             return self.explainer
         if not (state := self.section("explainer")):
             raise InputError("This audit's budget left nothing for explanations. Raise it.")
+        if not self.schema.texts:
+            return self.explainer
         stored = state["texts"]
         rows = self.tabular.copy(deep=False)
         for name, texts in stored["columns"].items():

@@ -1,4 +1,4 @@
-"""The loops of `mask_gains`, for one row. An edit changes few bars, and only those are revisited."""
+"""The loops of `mask_gains`, for one row. An edit revisits only the few bars that it changes."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ from explainers.compiled import compiled
 
 
 class Bars(NamedTuple):
-    """Each of the three `*_starts` cuts the arrays under it into runs, and ends with their length."""
+    """Each `*_starts` cuts the arrays under it into runs, and ends with their length."""
 
     # The first option of each column, and each option's column.
     option_starts: Array
