@@ -14,7 +14,7 @@ from explainers.kinds.relevance.walks import NetworkWalks
 class ShallowWalks(NetworkWalks):
     def walk(self, firsts: Array, differences: Array) -> Array:
         outputs = np.empty(self.steps.shape, np.float32)
-        weights, moves = self.network.weights[1].ravel(), differences.any(axis=1)
+        weights, moves = self.network.weights[1].ravel(), np.asarray(differences.any(axis=1))
         _walk(firsts, differences, moves, self.steps, weights, outputs)
         outputs += self.network.offsets[1]
         return self.network.end(outputs.reshape(-1, 1)).reshape(outputs.shape)
