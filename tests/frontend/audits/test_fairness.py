@@ -191,3 +191,9 @@ def test_the_slider_moves_the_tables_and_the_pages_are_accessible_on_a_phone(
         assert page.evaluate("document.documentElement.scrollWidth") == 360, name
         if name in ("selection", "strata", "thresholds", "swaps"):
             assert_axe_passes(page)
+
+    page.set_viewport_size({"width": 1100, "height": 800})
+    page.goto(reverse("audits:report", args=[run.pk]))
+    cut_off = "boxes => boxes.filter(b => b.scrollWidth > b.clientWidth).map(b => b.ariaLabel)"
+    expect(page.locator(".crowded").first).to_be_visible()
+    assert page.locator(".fairness .scroll").evaluate_all(cut_off) == []
