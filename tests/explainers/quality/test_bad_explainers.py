@@ -56,7 +56,7 @@ CATCHES = {
     )
     | {
         "stability": "random noisy",
-        "likeness": "random noisy",
+        "likeness": "random",
         "coverage": "random constant",
         "reach": "constant",
         "reach_holds": "borderline",
