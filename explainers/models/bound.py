@@ -10,7 +10,7 @@ import pandas as pd
 
 from explainers.arrays import Array
 from explainers.errors import InputError
-from explainers.models.interface import LOWER, Encoding, InputKind, Model, Refittable
+from explainers.models.interface import HIGHER, LOWER, Encoding, InputKind, Model, Refittable
 from explainers.schema import Schema
 
 logger = logging.getLogger(__name__)
@@ -27,7 +27,7 @@ class BoundModel:
         self.model = model
         self.is_classifier = model.classes is not None
         self.favoured = None if model.classes is None else _favoured(model.classes, favourable)
-        self.is_negated = favourable == LOWER and not self.is_classifier
+        self.is_negated = not self.is_classifier and _prefers_lower(favourable)
         self.inputs = _inputs(model, data, schema)
         self._expected = model.reads(self.inputs)
         self.columns = list(self._expected)
@@ -89,6 +89,15 @@ def _inputs(model: Model, data: pd.DataFrame, schema: Schema | None) -> list[str
     if not schema:
         return list(data.columns)
     return list(schema.texts if model.reads_one_text else schema.names)
+
+
+def _prefers_lower(favourable: Any) -> bool:
+    if favourable not in (None, HIGHER, LOWER) and str(favourable).lower() not in YES:
+        raise InputError(
+            f'The model gives a score, so "{favourable}" cannot be its favourable class. '
+            f'Give "{HIGHER}" or "{LOWER}".'
+        )
+    return bool(favourable == LOWER)
 
 
 def _favoured(classes: list[Any], favourable: Any) -> int:

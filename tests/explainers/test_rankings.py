@@ -58,7 +58,8 @@ def assert_explains_pairs(explainer, score):
 def test_a_regressors_pairs_are_explained_and_reversed(regressor, method):
     frame, labels = applicants()
     model = make_pipeline(encoder(text=TfidfVectorizer()), regressor)
-    explainer = explainer_for(model.fit(frame, frame.grade / 20 + (labels == "hire")))
+    model.fit(frame, frame.grade / 20 + (labels == "hire"))
+    explainer = explainer_for(model, favourable="higher")
     relevance = explainer.relevance(frame[:1])
     assert (relevance.method, relevance.scale, relevance.redone[0]) == (method, "score", False)
     expected = true_relevance(explainer, explainer.codes[0])

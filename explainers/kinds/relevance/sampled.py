@@ -18,6 +18,8 @@ from explainers.scoring.scorers import FeatureScorer, Scorer
 ORDERS, MOST_ORDERS = 25_000, 1100
 FEWEST_REPEATS = 75
 CELLS = 2_000_000
+# As a share of a value. A smaller error is only rounding, which varies with the batch.
+LEAST_ERROR = 1e-9
 
 
 class SampledShapley:
@@ -99,6 +101,6 @@ class SampledShapley:
 
 def adding_up(values: Array, errors: Array, totals: Array) -> Array:
     """What each row's values lack of its total goes to the least certain of them."""
-    weights = errors + np.finfo(float).tiny
+    weights = errors + LEAST_ERROR * np.abs(values) + np.finfo(float).tiny
     gaps = totals - values.sum(axis=-1)
     return values + gaps[..., None] * (weights / weights.sum(axis=-1, keepdims=True))

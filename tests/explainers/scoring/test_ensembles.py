@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn import calibration, ensemble
 from sklearn.calibration import CalibratedClassifierCV
@@ -17,8 +18,10 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 from explainers import Explainer
+from explainers.errors import InputError
 from explainers.kinds.relevance import curved
 from explainers.kinds.relevance.columns import choose_shapley
+from explainers.models.network import Network
 from explainers.models.scikit import adapter, private
 from tests.explainers.cases import ESTIMATORS, applicants, encoder, explainer_for, true_relevance
 
@@ -191,6 +194,31 @@ def test_a_network_is_scored_and_explained_from_its_first_layer(model, labels, f
     assert_near_the_definition(explainer, "sampled")
     alone, together = (explainer.relevance(explainer.codes[at]).values for at in ([7], slice(20)))
     assert alone.to_numpy()[0] == pytest.approx(together.to_numpy()[7], abs=1e-11)
+
+
+def test_the_compiled_walk_gives_the_values_of_any_networks(monkeypatch):
+    model = encoded(mlp(37)).fit(FRAME, LABELS)
+    compiled = explainer_for(model).relevance(FRAME[:20]).values
+    monkeypatch.setattr(Network, "is_shallow", False)
+    plain = explainer_for(model).relevance(FRAME[:20]).values
+    assert compiled.to_numpy() == pytest.approx(plain.to_numpy(), abs=1e-6)
+
+
+def test_values_without_any_sampling_error_do_not_depend_on_the_batch():
+    # With two columns, an order and its reverse are all there are.
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 2)), columns=["a", "b"])
+    explainer = Explainer(mlp(64).fit(rows, rows.a * rows.b > 0), rows)
+    alone = pd.concat([explainer.relevance(rows.loc[[row]]).values for row in rows.index])
+    assert alone.to_numpy() == pytest.approx(explainer.relevance(rows).values.to_numpy(), abs=2e-12)
+
+
+@pytest.mark.parametrize("favourable", [0, -1, False, "low"])
+def test_a_margin_is_never_read_the_wrong_way_round(favourable):
+    model = encoded(LinearSVC(dual=False)).fit(FRAME, (LABELS == "hire").astype(int))
+    with pytest.raises(InputError, match='Give "higher" or "lower"'):
+        Explainer(model, FRAME, favourable=favourable, threshold=0)
+    lower = Explainer(model, FRAME, favourable="lower", threshold=0)
+    assert (lower.selected(FRAME) == (model.predict(FRAME) == 0)).all()
 
 
 def test_a_network_explains_words_and_gives_advice_on_skills():
