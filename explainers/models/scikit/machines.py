@@ -1,6 +1,6 @@
 """Support vector machines with a radial kernel, scored by products of matrices.
 
-libsvm meets one support vector at a time, which takes about ten times as long.
+libsvm meets one support vector at a time, which is far slower.
 """
 
 from copy import copy

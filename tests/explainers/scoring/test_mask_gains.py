@@ -23,7 +23,7 @@ def test_each_gain_is_that_of_scoring_the_edited_row(make):
     parts, levels = scorer.tabulate(explainer.codes)
     gains = scorer.gains(parts)
     row, found = gains.room(), np.empty(len(gains.columns), np.int64)
-    for own in levels[:30, None]:
+    for own in levels[:, None]:
         row.held[:] = gains.held(own)[0]
         bars.stand(gains.bars, row)
         for column in [*range(len(parts))] * 2:
