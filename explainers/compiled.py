@@ -8,15 +8,13 @@ from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
-import numpy as np
+from llvmlite import ir
 from numba.core.caching import FunctionCache
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 BITS = 64
-# Times any lone bit, this has different top six bits (a de Bruijn sequence).
-_SCATTER = np.uint64(0x03F79D71B4CB0A89)
-_PLACES = np.argsort(_SCATTER << np.arange(BITS, dtype=np.uint64) >> np.uint64(58)).astype(np.uint8)
 
 
 class KeptCode(FunctionCache):
@@ -50,7 +48,16 @@ def _kept(function: Function, loop: Any) -> Function:
     return cast(Function, loop)
 
 
-@compiled
-def lowest_bit(word: np.uint64) -> np.uint64:
+def instruction(typing: Callable[..., Any]) -> Callable[..., Any]:
+    """For use in compiled loops. From its arguments' types, `typing` gives a signature and code."""
+    return intrinsic(typing)
+
+
+@instruction
+def lowest_bit(_: Any, word: Any) -> Any:
     """Its place, in a word that is not 0."""
-    return np.uint64(_PLACES[(word & -word) * _SCATTER >> np.uint64(58)])
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.IntType(1)(1))
+
+    return numba.uint64(numba.uint64), emit

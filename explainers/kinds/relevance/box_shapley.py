@@ -1,23 +1,35 @@
 """The exact values of `tree_shapley`, for forests whose tables are too large to keep.
 
-Compiled loops make the tables of a few steps at a time, and use them while they are in the cache.
+Compiled loops make the tables of four steps at a time, and use them while they are in the cache.
 Where a table would be too large for the rows, each meets the background rows that can help it.
 """
 
+import math
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from explainers.arrays import Array, blocks
-from explainers.kinds.relevance.box_shares import Tests, add_by_pairs, add_by_tables
+from explainers.kinds.relevance.box_shares import (
+    STEPS_AT_ONCE,
+    Room,
+    Tests,
+    add_by_pairs,
+    add_by_tables,
+)
 from explainers.kinds.relevance.steps import MOST_TABULATED_COLUMNS, share_weights
+from explainers.lanes import LANES, lines
 from explainers.models.forest import Forest
 from explainers.scoring.masks import ForestScorer
 from explainers.scoring.step_boxes import Boxes
 
 ROWS_AT_ONCE = 2500
+# Times this, each share of a step that could have a table is a whole number.
+WHOLE = math.lcm(*range(1, MOST_TABULATED_COLUMNS + 1))
 # One row's pairs take as long as this many patterns of a table.
-PATTERNS_A_ROW = 8
+PATTERNS_A_ROW = 16
 
 
 class Group(NamedTuple):
@@ -32,7 +44,7 @@ class BoxShapley:
     method = "exact, trees"
 
     def __init__(self, scorer: ForestScorer, background: Array) -> None:
-        assert len(background) <= np.iinfo(np.uint8).max  # The tables count them in bytes.
+        assert len(background) * WHOLE <= np.iinfo(np.int32).max
         self.scorer = scorer
         self.boxes = scorer.forest.derived(Boxes, scorer.features.width)
         self.groups = scorer.forest.derived(_groups, tuple(scorer.owners.tolist()))
@@ -46,14 +58,40 @@ class BoxShapley:
         values, count = np.empty(codes.shape), self.background.shape[1]
         for block in blocks(len(codes), ROWS_AT_ONCE):
             ranks = np.hstack([self.background, self._ranks(codes[block])])
-            totals = np.zeros(codes[block].shape[::-1], np.int64)
-            most_patterns = min(2**MOST_TABULATED_COLUMNS, PATTERNS_A_ROW * len(codes[block]))
+            rows = len(codes[block])
+            most_patterns = min(2**MOST_TABULATED_COLUMNS, PATTERNS_A_ROW * rows)
+            totals, room = np.zeros((codes.shape[1], rows)), _room(rows, most_patterns)
             for steps, columns, tests in self.groups:
-                depth, grains = columns.shape[1], steps / count
-                add = add_by_tables if 2**depth <= most_patterns else add_by_pairs
-                add(grains, columns, tests, share_weights(depth), ranks, totals)
-            values[block] = totals.T * self.boxes.grain
+                depth, worths = columns.shape[1], steps * (self.boxes.grain / (count * WHOLE))
+                if 2**depth <= most_patterns:
+                    add_by_tables(worths, columns, tests, _coalitions(depth), ranks, totals, room)
+                else:
+                    add_by_pairs(worths, columns, tests, _pair_weights(depth), ranks, totals)
+            values[block] = totals.T
         return values, None
+
+
+def _room(rows: int, patterns: int) -> Room:
+    within, lanes = lines(LANES, np.int32), np.arange(LANES)
+    within[:] = lanes[:, None] & lanes == lanes
+    counts = lines(math.ceil(patterns / LANES), np.int32)
+    return Room(within, counts, lines(STEPS_AT_ONCE * patterns, np.int32), lines(rows, np.float64))
+
+
+def _pair_weights(depth: int) -> Array:
+    weights = share_weights(depth) * WHOLE
+    return weights.round() if depth <= MOST_TABULATED_COLUMNS else weights
+
+
+@cache
+def _coalitions(depth: int) -> Array:
+    """For each pattern of slots that are left out, its weight in the Shapley value of each slot."""
+    is_out = np.arange(2**depth)[:, None] >> np.arange(depth) & 1
+    others_out = is_out.sum(axis=1, keepdims=True) - is_out
+    weights = lines(2**depth, np.int32)
+    sizes = np.rint(WHOLE / depth / special.comb(depth - 1, others_out))
+    weights[:, :depth] = np.where(is_out, -sizes, sizes)
+    return weights
 
 
 def _groups(forest: Forest, owners: tuple[int, ...]) -> list[Group]:

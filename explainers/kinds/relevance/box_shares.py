@@ -1,7 +1,8 @@
-"""The loops of `box_shapley`, with the `weights` and the two sums that `steps` explains.
+"""The loops of `box_shapley`.
 
 `ranks` has a row for each feature, and begins with the background. `totals` has a row for each
-column, without the background. `values` and `columns` have an entry for each step.
+column, without the background. `values` and `columns` have an entry for each step. Both ways find
+the same whole numbers and add the steps in the same order, so they give the same digits.
 """
 
 from typing import NamedTuple
@@ -10,10 +11,11 @@ import numpy as np
 
 from explainers.arrays import Array
 from explainers.compiled import BITS, compiled, lowest_bit
+from explainers.lanes import LANES, plus, read, times, write
 
-STEPS_AT_ONCE = 64
-# Tables whose length is a power of two would crowd each other out of the cache.
-PADDING = 8
+STEPS_AT_ONCE = 4
+# So many stay in the nearest cache.
+CACHED_LINES = 256
 
 
 class Tests(NamedTuple):
@@ -27,31 +29,50 @@ class Tests(NamedTuple):
     blanks: Array
 
 
+class Room(NamedTuple):
+    """Lines to work in. Those of `shares` and `sums` have a lane for each slot.
+
+    `counts` has a lane for each pattern, and `within` marks those whose bits a lane's number has.
+    """
+
+    within: Array
+    counts: Array
+    shares: Array
+    sums: Array
+
+
 @compiled
 def add_by_tables(
-    values: Array, columns: Array, tests: Tests, weights: Array, ranks: Array, totals: Array
+    values: Array,
+    columns: Array,
+    tests: Tests,
+    weights: Array,
+    ranks: Array,
+    totals: Array,
+    room: Room,
 ) -> None:
-    depth, background = columns.shape[1], ranks.shape[1] - totals.shape[1]
-    patterns = np.empty((STEPS_AT_ONCE, ranks.shape[1]), np.uint16)
-    sizes = np.zeros(1 << depth, np.uint8)
-    for pattern in range(1, len(sizes)):
-        sizes[pattern] = sizes[pattern >> 1] + (pattern & 1)
-    counts = np.empty((depth + 1, len(sizes), STEPS_AT_ONCE), np.uint8)
-    # Each four steps have their tables end to end.
-    sums = np.empty((STEPS_AT_ONCE // 4, 2, 4 * len(sizes) + PADDING), np.int64)
-    for first in range(0, len(values), STEPS_AT_ONCE):
-        count = min(STEPS_AT_ONCE, len(values) - first)
-        for step in range(count):
-            _find_patterns(tests, first + step, ranks, patterns[step])
-        _count_through(patterns[:count], background, sizes, counts)
-        _tabulate(counts, sizes, weights, values[first : first + count], sums)
-        for step in range(0, count, 4):
-            own, tables = columns[first + step : first + step + 4], sums[step // 4]
-            if len(own) == 4 and _are_equal(own[0], own[3]):
-                _look_up_four(patterns[step:], tables, own[0], totals)
-                continue
-            for place in range(len(own)):
-                _look_up(patterns[step:], tables, place, own[place], totals)
+    """`weights` has a line for each pattern. Steps that test the same columns are neighbours."""
+    size, background = len(weights), ranks.shape[1] - totals.shape[1]
+    patterns, first = np.empty((STEPS_AT_ONCE, ranks.shape[1]), np.uint16), 0
+    while first < len(values):
+        own, end = columns[first], first + 1
+        while end < len(values) and _are_equal(own, columns[end]):
+            end += 1
+        fours_end = end - (end - first) % STEPS_AT_ONCE
+        if fours_end > first:
+            _swap(totals, own, room.sums)
+        for step in range(first, end):
+            place = (step - first) % STEPS_AT_ONCE
+            shares = room.shares[place * size : (place + 1) * size]
+            _find_patterns(tests, step, ranks, patterns[place])
+            _tabulate(patterns[place, :background], weights, room, shares)
+            if step >= fours_end:
+                _look_up(patterns[place, background:], shares, values[step], own, totals)
+            elif place == STEPS_AT_ONCE - 1:
+                _look_up_four(patterns, size, values[step - place :], room)
+            if step == fours_end - 1:
+                _swap(totals, own, room.sums)
+        first = end
 
 
 @compiled
@@ -68,39 +89,43 @@ def _find_patterns(tests: Tests, step: int, ranks: Array, patterns: Array) -> No
 
 
 @compiled
-def _count_through(patterns: Array, background: int, sizes: Array, counts: Array) -> None:
-    """How many background rows of each size of pattern fail nothing that a pattern fails."""
+def _tabulate(background: Array, weights: Array, room: Room, shares: Array) -> None:
+    """Each slot's share for each pattern, by the definition of a Shapley value.
+
+    A set of slots that is left out is worth the background rows that fail none of it. A row has
+    that worth for every set that holds all its failures.
+    """
+    counts, full = room.counts[: (len(shares) + LANES - 1) // LANES], len(shares) - 1
     cells = counts.reshape(-1)
     for cell in range(len(cells)):
         cells[cell] = 0
-    for step in range(len(patterns)):
-        for pattern in patterns[step, :background]:
-            counts[sizes[pattern], len(sizes) - 1 - pattern, step] += 1
-    for size in range(len(counts)):
-        cells = counts[size].reshape(-1)
-        for slot in range(len(counts) - 1):
-            half = np.uint64(STEPS_AT_ONCE << slot)
-            for start in range(np.uint64(0), np.uint64(len(cells)), half + half):
-                for cell in range(start, start + half):
-                    cells[cell] += cells[cell + half]
+    for pattern in background:
+        line, lane = divmod(full - pattern, LANES)
+        write(counts, line, plus(read(counts, line), read(room.within, lane)))
+    _add_supersets(counts, 1)
+    cached = min(len(shares), CACHED_LINES)
+    for start in range(0, len(shares), cached):
+        for pattern in range(np.uint64(start), np.uint64(start + cached)):
+            write(shares, pattern, times(read(weights, pattern), cells[pattern]))
+        _add_supersets(shares[start : start + cached], 1)
+    _add_supersets(shares, cached)
 
 
 @compiled
-def _tabulate(counts: Array, sizes: Array, weights: Array, values: Array, sums: Array) -> None:
-    whole, less_one = np.empty(STEPS_AT_ONCE), np.empty(STEPS_AT_ONCE)
-    for pattern in range(len(sizes)):
-        b = np.int64(sizes[pattern])
-        for step in range(STEPS_AT_ONCE):
-            whole[step] = less_one[step] = 0
-        for a in range(len(counts) - b):
-            through, weight, weight_less_one = counts[a, pattern], weights[a, b], weights[a, b - 1]
-            for step in range(len(through)):
-                whole[step] += weight * through[step]
-                less_one[step] += weight_less_one * through[step]
-        for step in range(len(values)):
-            at = np.uint64((step & 3) * len(sizes) + pattern)
-            sums[step >> 2, 0, at] = np.int64(whole[step] * values[step])
-            sums[step >> 2, 1, at] = np.int64(less_one[step] * values[step])
+def _add_supersets(table: Array, bit: int) -> None:
+    """To each line, those whose numbers only have further bits from `bit` up, two at a time."""
+    while 4 * bit <= len(table):
+        for start in range(0, len(table), 4 * bit):
+            for line in range(start, start + bit):
+                both = read(table, line + 3 * bit)
+                high = plus(read(table, line + 2 * bit), both)
+                low = read(table, line + bit)
+                write(table, line, plus(plus(read(table, line), low), high))
+                write(table, line + bit, plus(low, both))
+                write(table, line + 2 * bit, high)
+        bit *= 4
+    for line in range(len(table) - bit):
+        write(table, line, plus(read(table, line), read(table, line + bit)))
 
 
 @compiled
@@ -112,38 +137,38 @@ def _are_equal(columns: Array, others: Array) -> bool:
 
 
 @compiled
-def _look_up(patterns: Array, sums: Array, place: int, columns: Array, totals: Array) -> None:
-    """For the step at this place among four."""
-    start = place << len(columns)
-    own, whole, less_one = patterns[place, -totals.shape[1] :], sums[0, start:], sums[1, start:]
-    for slot in range(len(columns)):
-        total, bit = totals[columns[slot]], np.uint64(1 << slot)
-        for row in range(len(own)):
-            total[row] += whole[own[row]] - less_one[own[row] | bit]
+def _swap(totals: Array, columns: Array, sums: Array) -> None:
+    """The totals of these columns change places with the lanes of each row's sums."""
+    for slot, column in enumerate(columns):
+        total = totals[column]
+        for row in range(len(total)):
+            total[row], sums[row, slot] = sums[row, slot], total[row]
 
 
 @compiled
-def _look_up_four(patterns: Array, sums: Array, columns: Array, totals: Array) -> None:
-    """Steps that test the same columns share the writing of the totals, half of the work."""
-    rows, size, wholes, less_one = totals.shape[1], np.uint64(1 << len(columns)), sums[0], sums[1]
-    one, two = patterns[0, -rows:], patterns[1, -rows:]
-    three, four = patterns[2, -rows:], patterns[3, -rows:]
-    cells, starts = totals.reshape(-1), columns.astype(np.uint64) * np.uint64(rows)
-    for row in range(np.uint64(rows)):
-        p, q = np.uint64(one[row]), two[row] + size
-        r, s = three[row] + size + size, four[row] + size + size + size
-        whole, bit = wholes[p] + wholes[q] + wholes[r] + wholes[s], np.uint64(1)
-        for start in starts:
-            less = less_one[p | bit] + less_one[q | bit] + less_one[r | bit] + less_one[s | bit]
-            cells[start + row] += whole - less
-            bit += bit
+def _look_up(patterns: Array, shares: Array, value: float, columns: Array, totals: Array) -> None:
+    for slot, column in enumerate(columns):
+        total = totals[column]
+        for row in range(len(total)):
+            total[row] += shares[patterns[row], slot] * value
+
+
+@compiled
+def _look_up_four(patterns: Array, size: int, values: Array, room: Room) -> None:
+    shares, sums = room.shares, room.sums
+    own, worths = patterns[:, -len(sums) :], (values[0], values[1], values[2], values[3])
+    for row in range(len(sums)):
+        total = read(sums, row)
+        for place in range(STEPS_AT_ONCE):
+            total = plus(total, times(read(shares, place * size + own[place, row]), worths[place]))
+        write(sums, row, total)
 
 
 @compiled
 def add_by_pairs(
     values: Array, columns: Array, tests: Tests, weights: Array, ranks: Array, totals: Array
 ) -> None:
-    """Works out the entries that a table would hold, so both ways give the same digits."""
+    """Meets each row with the background, by the `weights` and two sums that `steps` explains."""
     depth, background = columns.shape[1], ranks.shape[1] - totals.shape[1]
     patterns, gains = np.empty(ranks.shape[1], np.uint64), np.zeros(depth)
     through = np.empty(((background + BITS - 1) // BITS, totals.shape[1]), np.uint64)
@@ -168,7 +193,7 @@ def add_by_pairs(
                 slot = lowest_bit(sharing)
                 sharing &= sharing - np.uint64(1)
                 less = less_one if own[row] >> slot & np.uint64(1) else whole - gains[slot]
-                totals[columns[step, slot], row] += np.int64(whole * value) - np.int64(less * value)
+                totals[columns[step, slot], row] += (whole - less) * value
                 gains[slot] = 0
 
 

@@ -141,6 +141,24 @@ def test_long_ways_and_blanks_get_the_small_forests_values_in_any_batch(backgrou
 
 
 @pytest.mark.usefixtures("all_forests_are_huge")
+def test_steps_on_the_same_columns_get_the_same_digits_together_as_alone(monkeypatch):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(3000, 10))).add_prefix("c")
+    model = RandomForestRegressor(2, max_features=1, random_state=0)
+    explainer = Explainer(model.fit(frame, random.normal(size=3000)), frame)
+    shapley = box_shapley.BoxShapley(explainer.scorer, explainer.background)
+    assert len(shapley.groups[-1].values) > 4
+    assert shapley.groups[-1].columns.shape[1] == 10
+
+    codes = explainer.codes[:70]
+    values, _ = shapley(codes)
+    expected, _ = TreeShapley(explainer.scorer, explainer.background)(codes)
+    assert values == pytest.approx(expected, abs=1e-9)
+    monkeypatch.setattr(box_shapley, "PATTERNS_A_ROW", 0)
+    assert shapley(codes)[0].tolist() == values.tolist()
+
+
+@pytest.mark.usefixtures("all_forests_are_huge")
 def test_a_huge_forests_relevance_needs_no_sampling():
     explainer = explainer_for(fitted("forest"))
     relevance = explainer.relevance(explainer.data[:50])
