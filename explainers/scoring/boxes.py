@@ -55,8 +55,8 @@ class BoxScorer(ForestScorer):
     def evaluate(self, parts: Parts, levels: Array) -> Array:
         output = np.empty(len(levels))
         for block in blocks(len(levels), CELLS // len(parts)):
-            order = block.start + _in_order(parts, levels[block], self.turns)
-            output[order] = self.sieve.outputs(*self._inputs(parts, levels[order], self.turns))
+            order, numbers, ranks = self._in_order(parts, levels[block], self.turns)
+            output[block][order] = self.sieve.outputs(numbers, ranks)
         return output
 
     def vary(self, parts: Parts, levels: Array, rows: Array, column: int, new: Array) -> Array:
@@ -70,8 +70,7 @@ class BoxScorer(ForestScorer):
         if (stops == blank).any():  # A blank is not on the line.
             return super().vary(parts, levels, rows, column, new)
 
-        order = _in_order(parts, levels[parents], others)
-        numbers, ranks = self._inputs(parts, levels[parents[order]], others)
+        order, numbers, ranks = self._in_order(parts, levels[parents], others)
         ranks[:, self.sieve.coarse == feature] = blank
         lines = order.argsort()[parent]
         edits, ends = lines.argsort(kind="stable"), np.bincount(lines).cumsum()
@@ -79,22 +78,19 @@ class BoxScorer(ForestScorer):
         output[edits] = self.sieve.along(numbers, ranks, feature, ends, stops[edits])
         return output
 
-    def _inputs(self, parts: Parts, levels: Array, turns: list[int]) -> tuple[Array, Array]:
-        """The numbers of these rows' masks in some columns, and their coarse features' ranks."""
-        lengths = np.array([len(parts[column]) for column in turns])
-        listed = np.concatenate([parts[column][:, 0] for column in turns])
-        numbers = listed.take(levels.take(turns, axis=1) + (lengths.cumsum() - lengths))
+    def _in_order(self, parts: Parts, levels: Array, turns: list[int]) -> tuple[Array, ...]:
+        """An order of these rows, then their masks' numbers and their coarse features' ranks in it.
+
+        It goes by the masks of some columns, since many levels can have the same mask.
+        """
+        numbers = np.empty((len(turns), len(levels)), np.uint32)
+        for own, column in zip(numbers, turns, strict=True):
+            own[:] = parts[column][:, 0][levels[:, column]]
+        # Two bytes are sorted far sooner, and any order gives the same outputs.
+        order = np.lexsort(numbers[::-1].astype(np.uint16))
         ranks = np.empty((len(levels), len(self.sieve.coarse)), self.sieve.boxes.rank)
         for place, feature in enumerate(self.sieve.coarse):
             column = self.owners[feature]
             at = 1 + self.features.positions[column].searchsorted(feature)
-            ranks[:, place] = parts[column][:, at][levels[:, column]]
-        return numbers, ranks
-
-
-def _in_order(parts: Parts, levels: Array, turns: list[int]) -> Array:
-    """By as many of these columns as fit into one key."""
-    worths, worth = np.zeros(levels.shape[1], np.int64), np.iinfo(np.int64).max
-    for column in turns:
-        worths[column] = worth = worth // len(parts[column])
-    return (levels @ worths).argsort()
+            ranks[:, place] = parts[column][:, at][levels[order, column]]
+        return order, np.ascontiguousarray(numbers.take(order, axis=1).T), ranks
