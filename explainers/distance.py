@@ -44,9 +44,21 @@ def _unit_vectors(texts: list[str]) -> Any:
     return normalize(present, copy=False)
 
 
-def _marks(table: Any, dtype: np.dtype) -> Any:
-    """A 1 for each of its cells."""
-    return sparse.csr_array((np.ones(table.nnz, dtype), table.indices, table.indptr), table.shape)
+def _shared_places(ours: Array, theirs: Array) -> tuple[Array, int]:
+    """For each hash that both have, its place among those from 1, and else 0. Also their count."""
+    has = np.zeros((2, HASHES), dtype=bool)
+    has[0, ours] = has[1, theirs] = True
+    shared, places = np.flatnonzero(has[0] & has[1]), np.zeros(HASHES, np.int32)
+    places[shared] = np.arange(1, len(shared) + 1)
+    return places, len(shared)
+
+
+def _marks(table: Any, places: Array, width: int, dtype: np.dtype) -> Any:
+    """A 1 for each of its cells that is shared."""
+    columns = places.take(table.indices)
+    kept = np.flatnonzero(columns)
+    cells = np.ones(len(kept), dtype), columns[kept] - 1, np.searchsorted(kept, table.indptr)
+    return sparse.csr_array(cells, (table.shape[0], width))
 
 
 def _number_gaps(a: Array, b: Array, unit: float, most: float) -> Array:
@@ -170,10 +182,10 @@ class Distance:
         sizes = np.diff(ours.indptr), np.diff(theirs.indptr)
         # Counts in the smallest type that holds them multiply several times as fast as floats.
         count = np.min_scalar_type(sizes[1].max(initial=0))
-        used = np.intersect1d(ours.indices, theirs.indices)
-        ours, theirs = (_marks(table, count)[:, used] for table in (ours, theirs))
+        places, width = _shared_places(ours.indices, theirs.indices)
+        ours, theirs = (_marks(table, places, width, count) for table in (ours, theirs))
         shared = np.empty((len(a), len(b)))
-        for block in blocks(len(b), DENSE_CELLS // max(len(used), 1)):
+        for block in blocks(len(b), DENSE_CELLS // max(width, 1)):
             shared[:, block] = ours @ theirs[block].T.toarray(order="C")
         shared /= np.sqrt(np.maximum(sizes[0], 1))[:, None]
         shared /= np.sqrt(np.maximum(sizes[1], 1))

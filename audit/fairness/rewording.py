@@ -59,7 +59,11 @@ class Rewording:
         if not (found := list(self.pattern.finditer(text))):
             return text
         people = {match[0] for match in found if match[0] in FIRST_NAMES and _is_a_person(match)}
-        return self.pattern.sub(lambda match: self._replacement(match, people), text)
+        pieces, done = [], 0
+        for match in found:
+            pieces += [text[done : match.start()], self._replacement(match, people)]
+            done = match.end()
+        return "".join([*pieces, text[done:]])
 
     def _replacement(self, match: re.Match[str], people: set[str]) -> str:
         word = match[0]

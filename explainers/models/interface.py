@@ -160,6 +160,9 @@ class Bag(Protocol):
     def weigh(self, counts: Any) -> Any:
         """The features of texts with these counts."""
 
+    def unscaled(self, counts: Any) -> Any:
+        """The same before they are divided by their `lengths`."""
+
     def lengths(self, weights: Array, totals: Callable[[Array], Array]) -> Array | None:
         """What to divide some of a text's `weights` by, if anything. `totals` sums over those."""
 

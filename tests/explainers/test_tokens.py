@@ -5,10 +5,14 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.compose import make_column_transformer
 from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer, TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 
 from explainers.distance import WordSets
-from explainers.models.scikit.bags import read_bag
+from explainers.models.scikit.adapter import ScikitModel
+from explainers.models.scikit.bags import MANY_TEXTS, read_bag
 from explainers.phrases import WORD, find_phrases
 from explainers.tokens import TEXTS_AT_ONCE, Tokens, count_all_words, find_in_each, texts_at
 
@@ -79,3 +83,32 @@ def test_texts_are_counted_as_they_are_read_from_a_column(size):
     words, counts = count_all_words(texts_at(pd.Series(["bee", None, "ant ant"]), rows))
     assert words == ["ant", "bee"][:size]
     assert counts.toarray().tolist() == np.array([[0, 1], [0, 0], [2, 0]])[rows].tolist()
+
+
+@pytest.mark.parametrize(
+    ("vectorizer", "stands_in"),
+    [
+        (TfidfVectorizer(sublinear_tf=True), True),
+        (CountVectorizer(strip_accents="unicode"), True),
+        (TfidfVectorizer(dtype=np.float32), False),
+        (TfidfVectorizer(ngram_range=(1, 2)), False),
+    ],
+)
+def test_many_texts_get_the_models_own_scores_to_the_last_digit(vectorizer, stands_in, monkeypatch):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"cv": ["".join(random.choice(PIECES, 40)) for _ in range(MANY_TEXTS)]})
+    model = make_pipeline(make_column_transformer((vectorizer, "cv")), LogisticRegression())
+    expected = model.fit(frame, np.arange(len(frame)) % 2).predict_proba(frame)
+    read, transform = [], CountVectorizer.transform
+    monkeypatch.setattr(
+        CountVectorizer, "transform", lambda own, texts: read.extend(texts) or transform(own, texts)
+    )
+    assert ScikitModel(model).predict(frame).tolist() == expected.tolist()
+    assert (len(read) < len(frame)) == stands_in
+    assert "transform" not in vars(model[0].transformers_[0][1])
+
+
+def test_a_blank_among_many_texts_meets_the_vectorizers_own_refusal():
+    bag = read_bag(TfidfVectorizer().fit(EVERYTHING), is_only_step=True)
+    with pytest.raises(ValueError, match="invalid document"):
+        bag.transform(["sql"] * MANY_TEXTS + [np.nan])

@@ -1,5 +1,6 @@
 """Where a run's gaps come from, and what they cost: proxies and recourse."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
@@ -16,7 +17,7 @@ from audit.runs.explained import FEWEST_TO_SUM_UP
 from audit.runs.explanations import iter_records
 from audit.runs.fairness import results as stored
 from explainers.kinds.relevance.spans import word_worth
-from explainers.tokens import count_words, texts_at
+from explainers.tokens import texts_at
 
 MOST_EXPLAINED_OF_A_GROUP = 1_000
 MOST_REJECTIONS = 10_000
@@ -147,7 +148,13 @@ def _split_by_relevance(
 
 
 def _worth(totals: dict[str, float], wanted: set[str]) -> dict[str, float]:
-    return {word: value for word, value in word_worth(totals).items() if word in wanted}
+    # Only a phrase has to be cut into words to tell whether it matters.
+    likely = {
+        text: total
+        for text, total in totals.items()
+        if (lowered := text.lower()) in wanted or not lowered.isalnum()
+    }
+    return {word: value for word, value in word_worth(likely).items() if word in wanted}
 
 
 def _split_by_matching(
@@ -181,8 +188,7 @@ def _split_by_matching(
 
 def _mentions(texts: Iterable[str], words: list[str]) -> np.ndarray:
     """For each word, 1 for the texts that have it."""
-    places = {word: place for place, word in enumerate(words)}
-    counts = count_words(
-        texts, lambda found: [places.get(word, -1) for word in found], len(words), str.lower
-    )
-    return (counts.toarray().T > 0).astype(int)
+    # With the word itself first, a search skips to where it stands.
+    patterns = [re.compile(rf"{word}(?<!\w{word})(?!\w)") for word in map(re.escape, words)]
+    found = [[bool(one.search(text)) for one in patterns] for text in map(str.lower, texts)]
+    return np.array(found, int).reshape(len(found), len(words)).T

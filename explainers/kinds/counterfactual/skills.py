@@ -5,11 +5,11 @@ from typing import Any, cast
 import numpy as np
 from scipy import sparse
 
-from explainers.arrays import Array, blocks, snap, stack
+from explainers.arrays import Array, blocks, renumber, snap, stack
 from explainers.kinds.counterfactual.levers import GRAIN, TIE, ChoiceLever
 from explainers.models.interface import Bag
 from explainers.phrases import edit_text
-from explainers.scoring.scorers import FeatureScorer, Parts, Scorer
+from explainers.scoring.scorers import FeatureScorer, LinearScorer, Parts, Scorer
 from explainers.tokens import find_in_each
 
 MOST_SKILLS = 3
@@ -38,8 +38,9 @@ class SkillLever(ChoiceLever):
         self.at_once = EDITS_AT_ONCE
         if self.bag:
             self.counts = self.bag.count(self.texts)
-            self.at_once = min(EDITS_AT_ONCE, TERMS_AT_ONCE * len(texts) // max(self.counts.nnz, 1))
             self.skill_counts = self.bag.count(column.skills)
+        if self.bag and not isinstance(scorer, LinearScorer):
+            self.at_once = min(EDITS_AT_ONCE, TERMS_AT_ONCE * len(texts) // max(self.counts.nnz, 1))
 
     def shortlist(self, parts: Parts, levels: Array) -> Any:
         """Choose the skills for the rows in `parts` and `levels`. Returns the menu's part."""
@@ -73,8 +74,29 @@ class SkillLever(ChoiceLever):
             return self.scorer.column_part(self.position, np.array(texts, dtype=object))
         mentions = self.mentions[rows]
         change = sparse.csr_array(toggles * np.where(mentions > 0, -mentions, 1))
+        if isinstance(self.scorer, LinearScorer):
+            weights = self.scorer.weights[self.position]
+            return self._linear_part(self.bag, weights, rows, change @ self.skill_counts)
         features = self.bag.weigh(self.counts[rows] + change @ self.skill_counts)
         return cast(FeatureScorer, self.scorer).part(self.position, features)
+
+    def _linear_part(self, bag: Bag, weights: Array, rows: Array, change: Any) -> Array:
+        """Each text's other terms, which are nearly all, are summed once for all its edits."""
+        own, which = renumber(rows, len(self.texts))
+        counts = self.counts[own]
+        touched = counts.multiply(self.skill_counts.sum(axis=0) > 0).tocsr()
+        touched.eliminate_zeros()
+        rest, edited = bag.unscaled(counts - touched), bag.unscaled(touched[which] + change)
+        features = stack([rest, edited])
+        owners = np.repeat(np.arange(features.shape[0]), np.diff(features.indptr))
+
+        def totals(amounts: Array) -> Array:
+            sums = np.bincount(owners, amounts, features.shape[0])
+            return sums[which] + sums[len(own) :]
+
+        lengths = bag.lengths(features.data, totals)
+        part = totals(features.data * weights.take(features.indices))
+        return part if lengths is None else part / lengths
 
     def edited(self, level: int) -> tuple[str, dict[str, list[str]]]:
         """The text at one of the menu's levels, and what was added and removed."""

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from explainers.arrays import Array
 from explainers.kinds.relevance.spans import MOST_PLACES, MOST_WORDS, Word
@@ -80,8 +79,12 @@ class WeighedText:
 
     def _by_word(self) -> tuple[Array, Array, Array]:
         """Each word's first place, each place's word, and each word's total."""
-        word = pd.factorize(self.places.keys)[0]
-        firsts = np.flatnonzero(np.diff(np.maximum.accumulate(word), prepend=-1))
+        keys, places = self.places.keys, np.arange(len(self.values))
+        by_key = np.full(keys.max(initial=0) + 1, len(keys))
+        np.minimum.at(by_key, keys, places)
+        firsts = np.flatnonzero(by_key[keys] == places)
+        by_key[keys[firsts]] = places[: len(firsts)]
+        word = by_key[keys]
         return firsts, word, np.bincount(word, self.values)
 
 

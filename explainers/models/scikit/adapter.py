@@ -1,6 +1,7 @@
 """A fitted estimator as a `Model`, and the cuts between its steps as encodings."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from copy import copy, deepcopy
 from functools import cached_property
 from typing import Any
@@ -28,7 +29,7 @@ from explainers.models.interface import (
     threshold_at,
 )
 from explainers.models.scikit import private
-from explainers.models.scikit.bags import read_bag
+from explainers.models.scikit.bags import MANY_TEXTS, quick_reader, read_bag
 from explainers.models.scikit.committees import read_committee
 from explainers.models.scikit.forms import effort_of, parameters_of, read_form
 from explainers.models.scikit.layout import Layout
@@ -80,6 +81,7 @@ class ScikitModel(Model):
         self.is_slow = effort_of(self.steps[-1]) >= SLOW
         self._takes_array = self.names is None and hasattr(estimator, "n_features_in_")
         self._layouts: dict[tuple[str, ...], Layout] = {}
+        self._quick: Any = None
 
     def feed(self, rows: pd.DataFrame) -> Any:
         """The rows as its first step takes them."""
@@ -92,10 +94,23 @@ class ScikitModel(Model):
         return np.asarray(getattr(estimator, self._method)(features))
 
     def predict(self, rows: pd.DataFrame) -> Array:
-        return self.answer(self.estimator, self.feed(rows))
+        return self.answer(self._estimator_for(rows), self.feed(rows))
 
     def decide(self, rows: pd.DataFrame) -> Array:
-        return np.asarray(self.estimator.predict(self.feed(rows)))
+        return np.asarray(self._estimator_for(rows).predict(self.feed(rows)))
+
+    def _estimator_for(self, rows: pd.DataFrame) -> Any:
+        """For many rows, a copy whose vectorizers have made way for quick readers."""
+        if len(rows) < MANY_TEXTS:
+            return self.estimator
+        if self._quick is None:
+            self._quick, last = self.estimator, self.steps[-1]
+            with suppress(Exception):  # Somebody's own step may not let itself be copied.
+                vectorizers = self._layout(list(rows)).vectorizers.values()
+                readers = {id(one): quick for one in vectorizers if (quick := quick_reader(one))}
+                if readers:
+                    self._quick = deepcopy(self.estimator, readers | {id(last): last})
+        return self._quick
 
     def reads(self, names: Sequence[str]) -> dict[str, ModelInput]:
         return self._layout(names).reads()

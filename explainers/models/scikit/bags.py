@@ -1,7 +1,8 @@
 """A fitted vectorizer as a `Bag`."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from itertools import repeat
 from typing import Any
 
@@ -16,6 +17,8 @@ from explainers.tokens import count_words
 
 # Whole words of two characters or more.
 USUAL_PATTERN = CountVectorizer().token_pattern
+# Fewer are read as soon by the vectorizer itself. It also reads the first of every batch.
+MANY_TEXTS, TRIAL_TEXTS = 100, 5
 
 
 class VectorizerBag:
@@ -48,7 +51,23 @@ class VectorizerBag:
     def _columns_of(self, words: list[str]) -> list[int]:
         return list(map(self._columns.get, words, repeat(-1)))
 
+    def transform(self, texts: Iterable[Any]) -> Any:
+        """What the vectorizer gives, to the last digit."""
+        texts = list(texts)
+        if len(texts) >= MANY_TEXTS and all(isinstance(text, str) for text in texts):
+            own = self.vectorizer.transform(texts[:TRIAL_TEXTS])
+            features = self.weigh(self.count(texts))
+            if not (features[:TRIAL_TEXTS] != own).nnz:
+                return type(own)(features, dtype=own.dtype)
+        return self.vectorizer.transform(texts)
+
     def weigh(self, counts: Any) -> Any:
+        features = self.unscaled(counts)
+        if self.norm and features.shape[0]:
+            return normalize(features, norm=self.norm, copy=False)
+        return features
+
+    def unscaled(self, counts: Any) -> Any:
         features = counts.copy()
         features.data.clip(0, 1 if self.vectorizer.binary else None, out=features.data)
         features.eliminate_zeros()
@@ -57,8 +76,6 @@ class VectorizerBag:
             features.data += 1
         if getattr(self.vectorizer, "use_idf", False):
             features.data *= self.vectorizer.idf_.take(features.indices)
-        if self.norm and features.shape[0]:
-            return normalize(features, norm=self.norm, copy=False)
         return features
 
     def lengths(self, weights: Array, totals: Callable[[Array], Array]) -> Array | None:
@@ -67,6 +84,16 @@ class VectorizerBag:
         lengths = totals(weights) if self.norm == "l1" else np.sqrt(totals(weights**2))
         lengths[lengths == 0] = 1
         return lengths
+
+
+def quick_reader(vectorizer: Any) -> Any | None:
+    """A copy that reads many texts several times as fast, if its bag can stand in for it."""
+    bag = read_bag(vectorizer, is_only_step=True)
+    if not (bag and bag.can_stand_in):
+        return None
+    reader = copy(vectorizer)
+    reader.transform = bag.transform
+    return reader
 
 
 def read_bag(vectorizer: Any, is_only_step: bool) -> VectorizerBag | None:
