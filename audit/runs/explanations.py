@@ -13,14 +13,14 @@ from django.core.files.storage import default_storage
 from pydantic_core import from_json
 
 from audit.models import Run
-from audit.storage.files import load_bytes, save_bytes, strict_json
+from audit.storage.files import json_line, load_bytes, save_bytes
 from explainers.records import Record
 
 LONGEST_PLAIN_LINE = 5000
 
 
 def save_chunk(run: Run, chunk: int, records: list[Record]) -> None:
-    lines = [f"{strict_json(record, separators=(',', ':'))}\n".encode() for record in records]
+    lines = [json_line(record) for record in records]
     lines = [zlib.compress(line) if len(line) > LONGEST_PLAIN_LINE else line for line in lines]
     save_bytes(chunk_path(run, chunk), b"".join(lines))
     save_bytes(

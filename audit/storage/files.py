@@ -11,6 +11,7 @@ from uuid import uuid4
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from pydantic_core import from_json, to_json
 
 # Marks a folder that is on its way out.
 _DELETED = ".deleted-"
@@ -33,6 +34,14 @@ def load_bytes(name: str) -> bytes:
 def strict_json(value: Any, **layout: Any) -> str:
     """JSON without NaN or Infinity: what is undefined must be None."""
     return json.dumps(value, allow_nan=False, ensure_ascii=False, default=_plain, **layout)
+
+
+def json_line(value: Any) -> bytes:
+    """As `strict_json` without spaces, and several times as fast where there are many floats."""
+    line = to_json(value, fallback=_plain)
+    if b"NaN" in line or b"Infinity" in line:
+        from_json(line, allow_inf_nan=False)
+    return line + b"\n"
 
 
 def sha256(content: bytes) -> str:
