@@ -69,7 +69,11 @@ CATCHES = {
 def explainer():
     applicants = generate(SIZE)
     model, threshold = train(RECIPES["direct"], applicants)
-    return Explainer(model, applicants, job.SCHEMA, favourable="yes", threshold=threshold)
+    found = Explainer(model, applicants, job.SCHEMA, favourable="yes", threshold=threshold)
+    # Noise is drawn by batch and kept, so it would depend on which test asked first.
+    for kind in KINDS:
+        bad_explainers.random(found, kind, np.arange(SIZE))
+    return found
 
 
 def stale(_, kind, positions):
