@@ -277,7 +277,8 @@ class RunData:
     @cached_property
     def explainer(self) -> "Explainer":
         """Its ids are positions, as text."""
-        return self._explainer_of(self.frame[self.schema.names])
+        has_all = self.schema.texts or "frame" in vars(self)
+        return self._explainer_of((self.frame if has_all else self.tabular)[self.schema.names])
 
     def explainer_state(self) -> dict[str, Any]:
         """What later explainers need: the state, and the texts that candidates are held against."""

@@ -25,9 +25,10 @@ def overview(values: pd.DataFrame, groups: Sequence[Any] | None = None) -> list[
     `values` has a row a candidate, and `groups` a label for each, matched by position; blank labels
     count only overall. `mean` keeps the sign, so it shows which group a column works against.
     """
-    sizes = values.abs().mean().sort_values(ascending=False, kind="stable")
     members = [] if groups is None else list(values.groupby(np.asarray(groups, dtype=object)))
     overall, by_group = _averages(values), {str(label): _averages(rows) for label, rows in members}
+    sizes = pd.Series({name: averages["size"] for name, averages in overall.items()}, dtype=float)
+    sizes = sizes.sort_values(ascending=False, kind="stable")
     return [
         {
             "column": name,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NotRequired, Protocol, TypedDict
 
-from explainers.kinds.base import Applicants
+from explainers.kinds.base import Applicants, Explained
 
 if TYPE_CHECKING:
     from explainers.arrays import Array
@@ -37,13 +37,15 @@ class CounterfactualRecord(TypedDict):
     other_counterfactuals: NotRequired[list[Advice]]
 
 
-class Advising(Protocol):
+class Advising(Explained, Protocol):
     def counterfactuals(self, rows: Any, count: int, scores: Array) -> list[list[Advice]]: ...
     def protected_flips(self, rows: Array, scores: Array) -> list[list[Flip]]: ...
 
 
 def records_of(explainer: Advising, applicants: Applicants) -> list[CounterfactualRecord]:
-    found = explainer.counterfactuals(applicants.rows, applicants.alternatives, applicants.scores)
+    # A link may name a column that the model does not read. Otherwise the codes say everything.
+    rows = applicants.rows if explainer.schema.links else applicants.codes
+    found = explainer.counterfactuals(rows, applicants.alternatives, applicants.scores)
     flips = explainer.protected_flips(applicants.codes, applicants.scores)
     records = []
     for advice, own_flips in zip(found, flips, strict=True):

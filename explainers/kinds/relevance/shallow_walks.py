@@ -4,6 +4,8 @@ With no product of matrices to leave to BLAS, nearly all the time goes into pass
 A compiled loop passes once.
 """
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 
 from explainers.arrays import Array
@@ -12,12 +14,13 @@ from explainers.kinds.relevance.walks import NetworkWalks
 
 
 class ShallowWalks(NetworkWalks):
-    def walk(self, firsts: Array, differences: Array) -> Array:
-        outputs = np.empty(self.steps.shape, np.float32)
-        weights, moves = self.network.weights[1].ravel(), np.asarray(differences.any(axis=1))
-        _walk(firsts, differences, moves, self.steps, weights, outputs)
-        outputs += self.network.offsets[1]
-        return self.network.end(outputs.reshape(-1, 1)).reshape(outputs.shape)
+    def walk(self, firsts: Array, differences: Iterable[Array]) -> Iterator[Array]:
+        weights = self.network.weights[1].ravel()
+        for own in differences:
+            outputs = np.empty(self.steps.shape, np.float32)
+            _walk(firsts, own, np.asarray(own.any(axis=1)), self.steps, weights, outputs)
+            outputs += self.network.offsets[1]
+            yield self.network.end(outputs.reshape(-1, 1)).reshape(outputs.shape)
 
 
 @compiled_in_any_order

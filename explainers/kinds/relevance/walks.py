@@ -1,5 +1,6 @@
 """Walks from background rows to a candidate, which take the candidate's columns one at a time."""
 
+from collections.abc import Iterable, Iterator
 from typing import Protocol
 
 import numpy as np
@@ -89,20 +90,24 @@ class NetworkWalks:
         theirs = by_column(background)
         firsts = (theirs.sum(axis=1) + self.network.offsets[0])[self.starts]
         paths = np.empty((len(rows), len(parts) + 1, len(self.starts)))
-        for path, row, own in zip(paths, rows, by_column(levels[rows]), strict=True):
-            path[:-1] = self.walk(firsts, (own - theirs).reshape(-1, own.shape[1]))
+        differences = ((own - theirs).reshape(-1, own.shape[1]) for own in by_column(levels[rows]))
+        for path, row, walked in zip(paths, rows, self.walk(firsts, differences), strict=True):
+            path[:-1] = walked
             # The last step arrives at the row. One onto an equal value must gain exactly nothing.
             is_equal = (levels[row] == background).take(self.steps[-1])
             path[-1] = np.where(is_equal, path[-2], outputs[row])
         return paths.swapaxes(1, 2)
 
-    def walk(self, firsts: Array, differences: Array) -> Array:
-        """One row's outputs before each step of each walk, from the first layer at the starts."""
-        path = np.empty(self.steps.shape)
-        for block in blocks(len(firsts), self.block):
-            sums = firsts[block].copy()
-            path[0, block] = self.network.finish(sums)
-            for step, picks in enumerate(self.steps[:-1, block], 1):
-                sums += differences.take(picks, axis=0)
-                path[step, block] = self.network.finish(sums)
-        return path
+    def walk(self, firsts: Array, differences: Iterable[Array]) -> Iterator[Array]:
+        """Each row's outputs before each step of each walk, from the first layer at the starts."""
+        pieces = list(blocks(len(firsts), self.block))
+        starts = np.concatenate([self.network.finish(firsts[block]) for block in pieces])
+        for own in differences:
+            path = np.empty(self.steps.shape)
+            path[0] = starts
+            for block in pieces:
+                sums = firsts[block].copy()
+                for step, picks in enumerate(self.steps[:-1, block], 1):
+                    sums += own.take(picks, axis=0)
+                    path[step, block] = self.network.finish(sums)
+            yield path

@@ -26,7 +26,8 @@ class Counterfactuals(Shown):
     @classmethod
     def explain(cls, explainer: Explainer, positions: Array) -> Array:
         scores = explainer.scores_at(positions)
-        found = explainer.counterfactuals(explainer.data.iloc[positions], scores=scores)
+        rows = (explainer.data.iloc if explainer.schema.links else explainer.codes)[positions]
+        found = explainer.counterfactuals(rows, scores=scores)
         changes = [advice[0]["changes"] if advice else {} for advice in found]
         return explainer.apply(explainer.codes[positions], changes)
 
@@ -111,8 +112,8 @@ class Counterfactuals(Shown):
         changed = np.where(edits[whose], self.at(examples)[whose], rows)
         applies, holds = np.zeros_like(tried), np.zeros_like(tried)
         allowed = ~self.forbidden(rows, changed, selected)
-        applies[tried] = differ(rows, changed).any(axis=1) & allowed
-        holds[tried] = bench.decide(changed) != selected
+        applies[tried] = fits = differ(rows, changed).any(axis=1) & allowed
+        holds[applies] = bench.decide(changed[fits]) != selected[fits]
         return applies, holds
 
     def matches_weights(self, sample: Sample, weights: Array) -> Array:
