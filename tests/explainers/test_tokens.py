@@ -108,6 +108,23 @@ def test_many_texts_get_the_models_own_scores_to_the_last_digit(vectorizer, stan
     assert "transform" not in vars(model[0].transformers_[0][1])
 
 
+@pytest.mark.filterwarnings("ignore:Only .* 'dtype' should be used")
+@pytest.mark.parametrize("dtype", [bool, np.uint8, np.float32])
+def test_a_narrow_type_is_left_to_the_vectorizer_whatever_the_longest_texts_show(dtype):
+    texts = ["." * 2000] * 5 + ["sql " * 260 + "excel"] + ["excel excel sql"] * MANY_TEXTS
+    model = make_pipeline(TfidfVectorizer(dtype=dtype), LogisticRegression())
+    expected = model.fit(texts, np.arange(len(texts)) % 2).predict_proba(texts)
+    assert ScikitModel(model).predict(pd.DataFrame({"cv": texts})).tolist() == expected.tolist()
+
+
+def test_a_vectorizer_that_disagrees_with_its_bag_reads_the_texts_itself():
+    texts = [""] * MANY_TEXTS + ["sql sql the"]
+    vectorizer = TfidfVectorizer().fit(EVERYTHING).set_params(sublinear_tf=True)
+    bag = read_bag(vectorizer, is_only_step=True)
+    assert (bag.weigh(bag.count(texts)) != vectorizer.transform(texts)).nnz
+    assert not (bag.transform(texts) != vectorizer.transform(texts)).nnz
+
+
 def test_a_blank_among_many_texts_meets_the_vectorizers_own_refusal():
     bag = read_bag(TfidfVectorizer().fit(EVERYTHING), is_only_step=True)
     with pytest.raises(ValueError, match="invalid document"):

@@ -17,7 +17,7 @@ from explainers.tokens import count_words
 
 # Whole words of two characters or more.
 USUAL_PATTERN = CountVectorizer().token_pattern
-# Fewer are read as soon by the vectorizer itself. It also reads the first of every batch.
+# Fewer are read as soon by the vectorizer itself. It also reads the longest of every batch.
 MANY_TEXTS, TRIAL_TEXTS = 100, 5
 
 
@@ -35,7 +35,9 @@ class VectorizerBag:
         # A subclass may read words in a way of its own.
         is_stock = type(vectorizer) in (CountVectorizer, TfidfVectorizer)
         self._is_quick = is_stock and is_usual and self.single_words
-        self.can_stand_in = self._is_quick and is_only_step
+        # A narrower type would round the weights, or cut the counts short.
+        is_wide = np.dtype(vectorizer.dtype) in (np.float64, np.int64)
+        self.can_stand_in = self._is_quick and is_wide and is_only_step
         stop_words = vectorizer.get_stop_words() or ()
         self._columns = {
             term: column
@@ -55,9 +57,10 @@ class VectorizerBag:
         """What the vectorizer gives, to the last digit."""
         texts = list(texts)
         if len(texts) >= MANY_TEXTS and all(isinstance(text, str) for text in texts):
-            own = self.vectorizer.transform(texts[:TRIAL_TEXTS])
+            longest = np.argsort(list(map(len, texts)))[-TRIAL_TEXTS:]
+            own = self.vectorizer.transform([texts[place] for place in longest])
             features = self.weigh(self.count(texts))
-            if not (features[:TRIAL_TEXTS] != own).nnz:
+            if not (features[longest] != own).nnz:
                 return type(own)(features, dtype=own.dtype)
         return self.vectorizer.transform(texts)
 
