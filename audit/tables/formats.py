@@ -15,7 +15,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, time
 from io import BytesIO, TextIOWrapper
-from itertools import islice, product
+from itertools import islice
 from typing import Any
 
 import pandas as pd
@@ -148,40 +148,45 @@ def read_parquet(content: bytes) -> pd.DataFrame:
         file = pq.ParquetFile(BytesIO(content))
         shape = file.metadata
         limits.check_shape(shape.num_rows, shape.num_columns)
-        unpacked = sum(shape.row_group(n).total_byte_size for n in range(shape.num_row_groups))
+        groups = [n for n in range(shape.num_row_groups) if shape.row_group(n).num_rows]
+        unpacked = sum(shape.row_group(n).total_byte_size for n in groups)
         limits.check_size("The unpacked file", unpacked, limits.MOST_UNPACKED_BYTES)
-        limits.check_size("The unpacked file", _text_bytes(content), limits.MOST_UNPACKED_BYTES)
-        return arrow_as_text(file.read())
-    except (pa.ArrowException, OSError) as error:
+        repeats = sum(_text_bytes(content, file, group) for group in groups)
+        limits.check_size("The unpacked file", repeats, limits.MOST_UNPACKED_BYTES)
+        table = file.read()
+        table.validate(full=True)
+        return arrow_as_text(table)
+    except (pa.ArrowException, OSError, UnicodeError) as error:
         raise InputError(f"The Parquet file cannot be read ({error}). Save it again.") from None
 
 
-def _text_bytes(content: bytes) -> int:
-    """Parquet stores a repeated text once. This is what all the repeats would take."""
-    shape, total = pq.read_metadata(BytesIO(content)), 0
-    for group, place in product(range(shape.num_row_groups), range(shape.num_columns)):
+def _text_bytes(content: bytes, file: pq.ParquetFile, group: int) -> int:
+    """Parquet stores a repeated text once. This is what a row group's repeats would take."""
+    # A damaged column's metadata raises an error when it is read, but aborts when it is asked for.
+    next(file.iter_batches(1, [group]), None)
+    shape, total = file.metadata, 0
+    for place in range(shape.num_columns):
         stored = shape.row_group(group).column(place)
         if stored.physical_type == "BYTE_ARRAY" and stored.has_dictionary_page:
-            name = stored.path_in_schema
-            file = pq.ParquetFile(BytesIO(content), metadata=shape, read_dictionary=[name])
-            for column in file.read_row_group(group, [name]).columns:
+            coded = pq.ParquetFile(BytesIO(content), metadata=shape, read_dictionary=[place])
+            for column in coded.read_row_group(group, [file.schema.column(place).path]).columns:
                 for chunk in column.chunks if pa.types.is_dictionary(column.type) else ():
-                    total += (
-                        pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0
-                    )
+                    lengths = pc.binary_length(chunk.dictionary).take(chunk.indices)
+                    total += pc.sum(lengths).as_py() or 0
     return total
 
 
 def arrow_as_text(table: pa.Table) -> pd.DataFrame:
-    columns = {}
+    names, columns = [], []
     for name, values in zip(table.column_names, table.columns, strict=True):
         if pa.types.is_nested(values.type):
             raise InputError(f'Column "{name}" holds lists or records. Give one value a cell.')
         if pa.types.is_floating(values.type):
             values = pc.if_else(pc.is_nan(values), None, values)
         if not name.startswith("__index_level_"):
-            columns[name] = _joined_column([_dictionary(values)])
-    return pd.DataFrame(columns)
+            names.append(name)
+            columns.append(_dictionary(values))
+    return _joined([columns]).set_axis(names, axis=1)
 
 
 def _dictionary(values: pa.ChunkedArray) -> pa.ChunkedArray:

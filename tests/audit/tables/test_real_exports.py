@@ -4,6 +4,8 @@ import gzip
 import pickle
 from io import BytesIO
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
 from hypothesis import given
@@ -102,6 +104,14 @@ def test_a_repeated_column_that_plays_a_part_must_agree_with_itself():
     assert prepare(read_table(b"sex,hired,sex\nF,yes,F\nM,no,M\n"), SETTINGS).rows == 2
     with pytest.raises(InputError, match=r'2 columns are named "hired"\. They differ'):
         prepare(read_table(b"sex,hired,hired\nF,yes,no\nM,no,no\n"), SETTINGS)
+
+
+def test_parquet_too_can_repeat_a_column_that_plays_a_part():
+    file = BytesIO()
+    columns = [["F", "M"], ["yes", "no"], ["no", "yes"]]
+    pq.write_table(pa.table(columns, names=["sex", "hired", "hired"]), file)
+    with pytest.raises(InputError, match=r'2 columns are named "hired"\. They differ'):
+        prepare(read_table(file.getvalue()), SETTINGS)
 
 
 def test_a_row_that_was_pushed_along_is_no_side_note():
