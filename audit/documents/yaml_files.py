@@ -10,6 +10,7 @@ from typing import Any
 import yaml
 
 from audit.documents.problems import Place
+from explainers.characters import storable
 from explainers.errors import InputError
 
 LARGEST_FILE = 500_000
@@ -65,7 +66,8 @@ class _Walk:
             return [self.value(entry, (*place, n)) for n, entry in enumerate(node.value)]
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, place)
-        return None if not getattr(node, "style", "") and node.value in _NULLS else node.value
+        is_null = not getattr(node, "style", "") and node.value in _NULLS
+        return None if is_null else storable(node.value)
 
     def _mapping(self, node: yaml.MappingNode, place: Place) -> dict[str, Any]:
         values: dict[str, Any] = {}
@@ -73,10 +75,11 @@ class _Walk:
             line = key.start_mark.line + 1
             if not isinstance(key, yaml.ScalarNode):
                 raise InputError(f"Line {line}: put quotes around text that begins with a brace.")
-            if key.value in values:
-                raise InputError(f'Line {line}: "{key.value}" is given twice here. Keep one.')
-            self.lines[(*place, key.value)] = line
-            values[key.value] = self.value(entry, (*place, key.value))
+            name = storable(key.value)
+            if name in values:
+                raise InputError(f'Line {line}: "{name}" is given twice here. Keep one.')
+            self.lines[(*place, name)] = line
+            values[name] = self.value(entry, (*place, name))
         bases = values.get("<<")
         bases = bases if isinstance(bases, list) else [bases]
         if all(isinstance(base, dict) for base in bases):

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import special
 
 from explainers.arrays import Array
+from explainers.characters import storable
 from explainers.errors import InputError
 from explainers.models import ubjson
 from explainers.models.forest import Forest, just_below, sound_tree, tree_nodes
@@ -36,9 +37,12 @@ def open_xgboost(content: bytes, name: str = "The model") -> TreeModel:
     with reading(name, "XGBoost"):
         document = ubjson.loads(content) if content.startswith(b"{L") else json.loads(content)
         learner = document["learner"]
-        features = _features(learner, document["version"], name)
+        names = learner.get("feature_names") or []
+        if list(map(storable, names)) != names:
+            raise ValueError("its columns' names are not text")
+        features = _features(learner, names, document["version"], name)
         forests = _forests(learner, features, name)
-        return TreeModel(learner.get("feature_names") or None, features, forests)
+        return TreeModel(names or None, features, forests)
 
 
 def _forests(learner: dict[str, Any], features: list[Feature], name: str) -> list[Forest]:
@@ -46,7 +50,7 @@ def _forests(learner: dict[str, Any], features: list[Feature], name: str) -> lis
     objective = learner["objective"]["name"]
     scale = next((scale for scale, known in _SCALES.items() if objective in known), None)
     if scale is None or booster["name"] == "gblinear":
-        what = booster["name"] if scale else objective
+        what = booster["name"] if scale else storable(objective)
         raise InputError(
             f"{name} uses XGBoost's {what}, which Evenhand does not read. ", *OTHERWISE
         )
@@ -102,8 +106,10 @@ def _tree(tree: dict[str, Any], weight: float, right_sets: list[Array]) -> Array
     return sound_tree(nodes)
 
 
-def _features(learner: dict[str, Any], version: list[int], name: str) -> list[Feature]:
-    booster, names = learner["gradient_booster"], learner.get("feature_names") or []
+def _features(
+    learner: dict[str, Any], names: list[str], version: list[int], name: str
+) -> list[Feature]:
+    booster = learner["gradient_booster"]
     width = int(learner["learner_model_param"]["num_feature"])
     if not 0 < width <= np.iinfo(np.uint16).max:
         raise ValueError(f"it reads {width} columns")

@@ -9,6 +9,7 @@ from django.utils.html import escape
 from pydantic import ValidationError
 
 from audit.documents.problems import unknown
+from explainers.characters import all_storable
 from frontend.research.fields import WordsField
 from studies.checks.blocks import FOR_EVERYONE
 from studies.design.errors import problems_in
@@ -62,6 +63,6 @@ class LevelSettingsField(WordsField):
 
 def _parsed(text: str) -> Any:
     try:
-        return json.loads(text)
+        return all_storable(json.loads(text))
     except ValueError:
         return text

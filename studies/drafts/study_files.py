@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from audit.documents.problems import Problem, described
 from audit.documents.yaml_files import Document, read_yaml
 from audit.models import Run
+from explainers.characters import storable
 from studies.checks.consistency import problems_of
 from studies.design.errors import DesignError, problems_in
 from studies.design.spec import Design, Level
@@ -88,7 +89,7 @@ class Writer(yaml.SafeDumper):
 
 
 def _cleaned(data: Any, runs: Mapping[str, Run], key: object = "") -> Any:
-    """Drops empty settings and the NUL that PostgreSQL refuses, and looks up named runs."""
+    """Drops empty settings and what cannot be stored, and looks up named runs."""
     if isinstance(data, Mapping):
         return {
             _cleaned(name, runs): _cleaned(value, runs, name)
@@ -99,7 +100,7 @@ def _cleaned(data: Any, runs: Mapping[str, Run], key: object = "") -> Any:
         return [_cleaned(entry, runs) for entry in data]
     if not isinstance(data, str):
         return data
-    return runs[data].pk if key == "run" and data in runs else data.replace("\0", "")
+    return runs[data].pk if key == "run" and data in runs else storable(data)
 
 
 def _named_first(data: Any) -> Any:

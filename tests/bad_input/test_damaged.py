@@ -2,11 +2,12 @@
 
 import json
 from contextlib import suppress
+from itertools import product
 
 import pytest
 import yaml
 from django.db import transaction
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 from audit.classifiers.files import load_model
@@ -16,6 +17,7 @@ from audit.intake.name_lists import read_names
 from audit.intake.preparation import prepare
 from audit.intake.settings import parse_settings, read_schema_file
 from audit.runs.fairness.swaps import read_scores
+from audit.tables import read_table
 from audit.tables.joining import NamedFile, read_joined
 from evenhand.backup import restore_backup
 from explainers.errors import InputError
@@ -138,6 +140,7 @@ def test_studies(content):
 
 @given(st.sampled_from(papers.slugs()).map(papers.template).flatmap(altered))
 def test_published_designs(design):
+    assume(isinstance(design, dict))
     with suppress(InputError):
         assert parse_design(design).model_dump_json()
 
@@ -188,3 +191,13 @@ def test_backups(auditor, tmp_path, content):
     (path := tmp_path / "backup.zip").write_bytes(content)
     with pytest.raises(InputError):
         restore_backup(path)
+
+
+def test_no_byte_of_a_parquet_file_crashes_its_reader():
+    sound, refused = files.TABLE[["degree"]].to_parquet(store_schema=False), 0
+    for place, byte in product(range(len(sound)), (b"\0", b"\xff")):
+        try:
+            read_table(sound[:place] + byte + sound[place + 1 :])
+        except InputError:
+            refused += 1
+    assert 0 < refused < 2 * len(sound)

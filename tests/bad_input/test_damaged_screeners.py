@@ -72,3 +72,11 @@ def test_a_language_models_reply_is_on_the_scale_or_unread(words, gap):
     score = read_score(gap.join(words), 10).score
     assert score is None or 0 <= score <= 10
     assert read_decision(gap.join(words)).score in (None, 0, 1)
+
+
+@pytest.mark.parametrize("names", ["grade", [*"abcd", ["e"]], [*"abcd", 5], [*"abcd", "\ud83d"]])
+def test_xgboost_names_that_are_no_texts_are_refused(names):
+    document = json.loads(xgboost_json())
+    document["learner"]["feature_names"] = names
+    with pytest.raises(InputError, match="is damaged"):
+        load_model(json.dumps(document).encode())

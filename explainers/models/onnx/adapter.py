@@ -13,6 +13,7 @@ from google.protobuf.message import DecodeError
 from onnx import helper
 
 from explainers.arrays import Array, blocks
+from explainers.characters import storable
 from explainers.errors import InputError
 from explainers.models.forest import Forest
 from explainers.models.interface import Encoding, Linear, Model, ModelInput
@@ -225,7 +226,7 @@ def _names(model: onnx.ModelProto, inputs: list[Input]) -> list[str] | None:
     width = inputs[-1].columns.stop
     for entry in model.metadata_props:
         if entry.key == "feature_names":
-            names = list(map(str, json.loads(entry.value)))
+            names = [storable(str(name)) for name in json.loads(entry.value)]
             if not len(names) == len(set(names)) == width:
                 raise ValueError(f"its feature_names are not {width} different names")
             return names

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from explainers.characters import storable
 from explainers.models.services.answers import REFUSED, RowValues, ServiceAnswer
 from explainers.models.services.prompts import Prompt
 from explainers.models.services.replies import read_decision, read_score
@@ -54,5 +55,4 @@ class ChatClient:
             # A number at the end of a reply that was cut short may lack a digit.
             whole = text.rstrip("0123456789.,") if ending == "length" else text
             answer = read_score(whole, self.prompt.highest)
-        kept = self.transport.without_key(text).replace("\0", "")[:KEPT_CHARACTERS]
-        return replace(answer, text=kept.encode(errors="replace").decode())
+        return replace(answer, text=storable(self.transport.without_key(text))[:KEPT_CHARACTERS])

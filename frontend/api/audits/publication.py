@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -16,13 +15,14 @@ from audit.runs.fairness.local_law import local_law, publication_of
 from explainers.errors import InputError
 from frontend.api.audits.base import AuditViewSet
 from frontend.api.audits.candidates import RUN_ID
+from frontend.api.parsers import StorableJSONParser
 from frontend.attachments import attachment
 from frontend.audits.publication import render_summary
 
 
 @extend_schema(parameters=[RUN_ID], responses=OpenApiTypes.OBJECT)
 class PublicationViewSet(AuditViewSet):
-    parser_classes = [JSONParser]
+    parser_classes = [StorableJSONParser]
 
     def retrieve(self, request: Request, run_id: str) -> Response:
         """The summary's details, what it still lacks, and its tables as they are published."""

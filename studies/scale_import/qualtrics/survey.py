@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from audit.tables.limits import check_size
+from explainers.characters import all_storable
 from explainers.errors import InputError
 from studies.scale_import.found import Found
 from studies.scale_import.qualtrics.payloads import Payload, keyed, labels, tag_of
@@ -19,17 +20,12 @@ MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, OverflowError, 
 def read_qsf(content: bytes, name: str) -> Found:
     check_size(name, len(content), LARGEST_FILE)
     try:
-        return _read(json.loads(content, object_hook=_storable)["SurveyElements"])
+        return _read(all_storable(json.loads(content)["SurveyElements"]))
     except MISSHAPEN:
         raise InputError(
             f"{name} is not a Qualtrics survey. In Qualtrics, choose Tools, Import/Export, "
             "Export survey, and upload the .qsf file unchanged."
         ) from None
-
-
-def _storable(payload: Payload) -> Payload:
-    """PostgreSQL refuses the NUL character, which JSON can spell."""
-    return {k: v.replace("\0", "") if isinstance(v, str) else v for k, v in payload.items()}
 
 
 def _read(elements: list[Payload]) -> Found:
