@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from explainers.characters import all_storable
+
 
 @dataclass(frozen=True)
 class Setting:
@@ -47,8 +49,9 @@ class InputError(ValueError):
     """
 
     def __init__(self, *phrases: Phrase, setting: str | None = None) -> None:
-        super().__init__(plainly(phrases))
-        self.phrases = phrases
+        # A message may quote a damaged file.
+        self.phrases = tuple(map(all_storable, phrases))
+        super().__init__(plainly(self.phrases))
         self.setting = _only_setting(phrases) if setting is None else setting
 
 

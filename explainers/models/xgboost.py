@@ -50,7 +50,7 @@ def _forests(learner: dict[str, Any], features: list[Feature], name: str) -> lis
     objective = learner["objective"]["name"]
     scale = next((scale for scale, known in _SCALES.items() if objective in known), None)
     if scale is None or booster["name"] == "gblinear":
-        what = booster["name"] if scale else storable(objective)
+        what = booster["name"] if scale else objective
         raise InputError(
             f"{name} uses XGBoost's {what}, which Evenhand does not read. ", *OTHERWISE
         )

@@ -9,10 +9,15 @@ import yaml
 from django.db import transaction
 from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from audit.classifiers.files import load_model
 from audit.classifiers.inputs import model_inputs
 from audit.classifiers.performance import favourable_class, probabilities
+from audit.classifiers.skops_files.archive import dump_model
 from audit.intake.name_lists import read_names
 from audit.intake.preparation import prepare
 from audit.intake.settings import parse_settings, read_schema_file
@@ -37,7 +42,7 @@ reusing_fixtures = settings(suppress_health_check=list(HealthCheck))
 
 def read_case(table, schema, second=None):
     chosen = parse_settings(read_schema_file(schema).data)
-    joined = second and NamedFile("second.csv", second)
+    joined = None if second is None else NamedFile("second.csv", second)
     read = read_joined(NamedFile("The file", table), joined, chosen, chosen.key_columns)
     return prepare(read, chosen, {})
 
@@ -130,6 +135,14 @@ def test_models(data):
     )
     with suppress(InputError):
         assert len(read_model(data.draw(damaged_archive(files.model()) | described))) == 12
+
+
+def test_a_model_whose_steps_do_not_fit_together_is_damaged():
+    steps = make_column_transformer((StandardScaler(), ["test_score"]))
+    model = make_pipeline(steps, LogisticRegression()).fit(files.TABLE, files.TABLE["hired"])
+    steps.output_indices_ = {}
+    with pytest.raises(InputError, match="is damaged"):
+        load_model(dump_model(model))
 
 
 @given(as_yaml(small_design()))

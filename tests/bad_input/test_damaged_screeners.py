@@ -80,3 +80,9 @@ def test_xgboost_names_that_are_no_texts_are_refused(names):
     document["learner"]["feature_names"] = names
     with pytest.raises(InputError, match="is damaged"):
         load_model(json.dumps(document).encode())
+
+
+def test_an_onnx_classifier_without_its_classes_is_damaged():
+    before, _, zip_map = onnx().rpartition(b"classlabels_")
+    with pytest.raises(InputError, match="does not list its classes"):
+        load_model(before + b"classlabelz_" + zip_map)

@@ -8,6 +8,7 @@ from rest_framework.test import APIClient
 
 from audit.documents.yaml_files import read_yaml
 from audit.uploads.waiting import save_upload
+from explainers.errors import InputError, Setting, with_options
 from studies.drafts.study_files import parse_design
 from studies.scale_import.qualtrics.survey import read_qsf
 from tests.bad_input import files
@@ -44,3 +45,8 @@ def test_the_api_names_the_mistake(auditor, body, message):
     )
     assert response.status_code == 400
     assert message in response.json()["detail"]
+
+
+def test_a_message_that_quotes_half_an_emoji_can_be_shown():
+    error = InputError(TYPED, Setting("score"))
+    assert (str(error), with_options(error.phrases)) == (READ, f"{READ} (--score)")

@@ -106,17 +106,31 @@ def dump_model(model: Any) -> bytes:
 
 def accept(content: bytes, name: str) -> ScikitModel:
     estimator, version = load_estimator(content, name)
-    check_steps(estimator, name)
-    if not _is_fitted_model(estimator):
-        if is_other(version) and hasattr(estimator, "predict") and _was_fitted(estimator):
-            raise mismatch(name, version, "its classes cannot be read")
-        raise InputError(
-            f"The model ({type(estimator).__name__}) is not a fitted classifier or regressor. "
-            "Supply one that is, or audit its scores instead",
-            Setting("score"),
-            ".",
-        )
-    return _adapted(estimator, name, version)
+    try:
+        check_steps(estimator, name)
+        _check_fitted(estimator, name, version)
+        model = _adapted(estimator, name, version)
+        # Steps that do not fit together show only when the columns are followed through them.
+        if model.names is not None:
+            model.reads(model.names)
+    except InputError:
+        raise
+    except Exception as error:
+        raise _damaged(name, version, error) from None
+    return model
+
+
+def _check_fitted(estimator: Any, name: str, version: str | None) -> None:
+    if _is_fitted_model(estimator):
+        return
+    if is_other(version) and hasattr(estimator, "predict") and _was_fitted(estimator):
+        raise mismatch(name, version, "its classes cannot be read")
+    raise InputError(
+        f"The model ({type(estimator).__name__}) is not a fitted classifier or regressor. "
+        "Supply one that is, or audit its scores instead",
+        Setting("score"),
+        ".",
+    )
 
 
 def reopen(content: bytes, name: str) -> ScikitModel:
@@ -153,13 +167,15 @@ def load_estimator(content: bytes, name: str = "The model") -> tuple[Any, str | 
     except InputError:
         raise
     except Exception as error:  # A damaged file can fail in any of the classes that it names.
-        if is_other(version):
-            raise mismatch(name, version, error) from None
-        raise InputError(
-            f"{name} is damaged ({type(error).__name__}: {error}). Save it again."
-        ) from None
+        raise _damaged(name, version, error) from None
     vet(model, name, version)
     return model, version
+
+
+def _damaged(name: str, version: str | None, error: Exception) -> InputError:
+    if is_other(version):
+        return mismatch(name, version, error)
+    return InputError(f"{name} is damaged ({type(error).__name__}: {error}). Save it again.")
 
 
 def _built(contents: Contents, content: bytes, name: str, version: str | None) -> Any:

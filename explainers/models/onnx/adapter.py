@@ -102,7 +102,10 @@ class OnnxModel(Model):
         for node in reversed(self.file.graph.node):
             if node.op_type == "ZipMap" or node.op_type.endswith("Classifier"):
                 given = attributes(node)
-                return next(given[key] for key in _CLASSES if key in given)
+                listed = [given[key] for key in _CLASSES if key in given]
+                if not listed:
+                    raise ValueError("it does not list its classes")
+                return listed[0]
         source = self._source(output)
         width = shape[1] if len(shape) > 1 and isinstance(shape[1], int) else 1
         if width > 1 or self._labels is not None or (source and source.op_type == "Sigmoid"):
