@@ -23,6 +23,8 @@ def main() -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (most if held < 0 else min(most, held), hard))
     read = pyreadstat.read_dta if is_stata else pyreadstat.read_sav
     columns, about = read(BytesIO(content), output_format="dict")
+    if None in columns:
+        sys.exit("A column has no name.")
     found = columns, about.variable_value_labels, about.column_names_to_labels
     pickle.dump(found, sys.stdout.buffer)
 

@@ -129,6 +129,13 @@ def test_a_damaged_stata_file_is_refused():
         read_table(b"<stata_dta><header>")
 
 
+def test_an_spss_file_that_lost_a_name_is_refused(tmp_path):
+    pyreadstat.write_sav(pd.DataFrame({"years": [1, 2], "hired": [0, 1]}), str(tmp_path / "people"))
+    content = (tmp_path / "people").read_bytes().replace(b"YEARS ", b" " * 6)
+    with refused("an SPSS data file that cannot be read"):
+        read_table(content)
+
+
 def test_races_on_separate_rows_are_several_races():
     answers = (
         "id,race,ethnicity\n1,White,Hispanic\n1,Asian,Not Hispanic\n2,White,\n2,white,\n"
