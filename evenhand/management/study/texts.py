@@ -7,7 +7,7 @@ import yaml
 from django.core.management.base import OutputWrapper
 
 from evenhand.management.study import Options, add_parsers
-from explainers.characters import storable
+from explainers.characters import all_storable
 from explainers.errors import InputError
 from studies.drafts.study_files import Writer
 from studies.revisions.passages import passages_of, record_reading
@@ -56,4 +56,4 @@ def _read(path: Path) -> dict[str, str]:
         raise InputError(f"{path} cannot be read: {error}\n{remedy}") from None
     if not isinstance(given, dict) or not all(isinstance(text, str) for text in given.values()):
         raise InputError(f"{path} is no file of texts. {remedy}")
-    return {storable(code): storable(text) for code, text in given.items()}
+    return all_storable(given)
