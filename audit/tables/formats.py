@@ -23,7 +23,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from audit.tables import limits, workbook_process
+from audit.tables import limits, parquet_size, workbook_process
 from audit.tables.decoding import decode
 from audit.tables.limits import DAMAGED_ZIP
 from audit.tables.merges import Merge
@@ -146,34 +146,13 @@ def _unreadable_workbook(cause: str) -> InputError:
 def read_parquet(content: bytes) -> pd.DataFrame:
     try:
         file = pq.ParquetFile(BytesIO(content))
-        shape = file.metadata
-        limits.check_shape(shape.num_rows, shape.num_columns)
-        groups = [n for n in range(shape.num_row_groups) if shape.row_group(n).num_rows]
-        unpacked = sum(shape.row_group(n).total_byte_size for n in groups)
-        limits.check_size("The unpacked file", unpacked, limits.MOST_UNPACKED_BYTES)
-        repeats = sum(_text_bytes(content, file, group) for group in groups)
-        limits.check_size("The unpacked file", repeats, limits.MOST_UNPACKED_BYTES)
+        limits.check_shape(file.metadata.num_rows, file.metadata.num_columns)
+        parquet_size.check_unpacked(content, file)
         table = file.read()
         table.validate(full=True)
         return arrow_as_text(table)
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise InputError(f"The Parquet file cannot be read ({error}). Save it again.") from None
-
-
-def _text_bytes(content: bytes, file: pq.ParquetFile, group: int) -> int:
-    """Parquet stores a repeated text once. This is what a row group's repeats would take."""
-    # A damaged column's metadata raises an error when it is read, but aborts when it is asked for.
-    next(file.iter_batches(1, [group]), None)
-    shape, total = file.metadata, 0
-    for place in range(shape.num_columns):
-        stored = shape.row_group(group).column(place)
-        if stored.physical_type == "BYTE_ARRAY" and stored.has_dictionary_page:
-            coded = pq.ParquetFile(BytesIO(content), metadata=shape, read_dictionary=[place])
-            for column in coded.read_row_group(group, [file.schema.column(place).path]).columns:
-                for chunk in column.chunks if pa.types.is_dictionary(column.type) else ():
-                    lengths = pc.binary_length(chunk.dictionary).take(chunk.indices)
-                    total += pc.sum(lengths).as_py() or 0
-    return total
 
 
 def arrow_as_text(table: pa.Table) -> pd.DataFrame:

@@ -46,13 +46,18 @@ def spreadsheet_of_repeats():
     )
 
 
-def parquet(column):
-    pq.write_table(pa.table({"a": column}), file := BytesIO(), store_schema=False)
+def parquet(column, **options):
+    pq.write_table(pa.table({"a": column}), file := BytesIO(), store_schema=False, **options)
     return file.getvalue()
 
 
 def one_text_many_times():
     return parquet(pa.DictionaryArray.from_arrays(np.zeros(100_000, np.int32), ["x" * 100_000]))
+
+
+def one_text_in_every_row(kind, **options):
+    some = pa.array(["x" * 100_000] * 100, kind)
+    return parquet(pa.chunked_array([some] * 110), **options)
 
 
 def model_with(schema):
@@ -99,6 +104,13 @@ CASES = {
     "repeated rows and columns": (read_table, spreadsheet_of_repeats),
     "too many Parquet rows": (read_table, lambda: parquet(pa.nulls(6_000_000, pa.int8()))),
     "one long text in every Parquet row": (read_table, one_text_many_times),
+    "Parquet texts that repeat the one before": (
+        read_table,
+        lambda: one_text_in_every_row(
+            pa.string(), use_dictionary=False, column_encoding="DELTA_BYTE_ARRAY"
+        ),
+    ),
+    "Parquet texts of one length": (read_table, lambda: one_text_in_every_row(pa.binary(100_000))),
     "a model that unpacks hugely": (load_model, lambda: model_with(b"[" + b"{}," * 20_000_000)),
     "a deeply nested model": (load_model, lambda: model_with(b"[" * 100_000)),
     "a schema of doubling lists": (read_schema_file, lambda: aliases("[x]", "[*, *]")),

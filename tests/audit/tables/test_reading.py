@@ -3,6 +3,7 @@
 import zipfile
 from datetime import date
 from io import BytesIO
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -52,6 +53,8 @@ SAVED = {
     "total": f"{CLEAN}Total,,1\n".encode(),
     "workbook": workbook(Notes=[["Read me"]], People=[["Applicants"], [], *ROWS]),
     "parquet": pd.DataFrame(CELLS, index=[5, 9]).to_parquet(),
+    # By parquet-rs. Past a full dictionary it stores texts as differences, unlike PyArrow.
+    "parquet 2": Path(__file__).with_name("outgrown_dictionary.parquet").read_bytes(),
 }
 
 
