@@ -70,7 +70,7 @@ def distinct_rows(levels: Array) -> tuple[Array, Array]:
     which, found = pd.factorize(keys)
     places = np.empty(len(found), np.intp)
     places[which] = np.arange(len(which))
-    return levels[places], which
+    return levels.take(places, axis=0), which
 
 
 def sample(length: int, size: int, seed: int) -> Array:

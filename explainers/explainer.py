@@ -35,9 +35,9 @@ from explainers.models.interface import steady
 from explainers.models.scikit.surrogate import fit_surrogate
 from explainers.records import Confidence, Decision, Record
 from explainers.schema import Schema
-from explainers.scoring import effort
 from explainers.scoring.choice import choose_scorer, surrogate_scorer
 from explainers.scoring.committee import CommitteeScorer
+from explainers.scoring.effort import Pace, pace_of, rows_at_once
 from explainers.scoring.masks import ForestScorer, MaskScorer
 from explainers.scoring.reuse import reusing
 from explainers.scoring.scorers import LinearScorer, Scorer
@@ -172,9 +172,18 @@ class Explainer:
         return choose_scorer(self._model, self.codec, self.background)
 
     @property
-    def is_quick(self) -> bool:
-        """Whether a thousand rows are explained in seconds."""
-        return effort.is_quick(self.scorer)
+    def pace(self) -> Pace:
+        return pace_of(self.scorer)
+
+    @property
+    def rows_at_once(self) -> int:
+        """How many are best explained in one call."""
+        return rows_at_once(self.scorer)
+
+    def warm_up(self) -> None:
+        """Load what explaining needs, so that processes which fork from this one share it."""
+        _ = self._shapley
+        self.counterfactuals(self.codes[:1], scores=self.scores_at(np.arange(1)))
 
     @cached_property
     def surrogate(self) -> MaskScorer | None:

@@ -7,13 +7,13 @@ from django.utils import timezone
 
 from audit import jobs
 from audit.models import Classifier, Run
-from audit.runs import budget, explanations, sealed, sections
+from audit.runs import budget, explaining, sealed, sections
 from audit.runs.data import RunData, open_run
 from audit.runs.fairness.results import FINDINGS
 from audit.storage.files import delete_folder
 from audit.tables.messages import for_programs
 
-TESTING, EXPLAINING, DESCRIBING, SEALING = 0, 1, 2, 9
+TESTING, DESCRIBING, SEALING = 0, 2, 9
 
 _FAMILY_NAMES = {
     "boosting": "Gradient boosting",
@@ -39,17 +39,11 @@ def prepare(run_id: int) -> None:
     if data.classifier:
         data.save_section(sealed.PERFORMANCE, _performance(data))
         data.save_section("explainer", data.explainer_state())
-        work += [
-            jobs.Work(
-                "run:explain",
-                {"run_id": run_id, "chunk": chunk},
-                key=str(chunk),
-                stage=EXPLAINING,
-            )
-            for chunk in range(len(explanations.chunk_paths(data.run)))
-        ]
+        work += explaining.plan(data)
     # The others' jobs are fewer and longer, so they go first and the chunks fill the gaps.
     jobs.extend(data.run.batch_id, [*_other_work(data), *work])
+    if data.classifier and data.size > data.run.chunk_size and data.explainer.pace == "brisk":
+        data.explainer.warm_up()
 
 
 def _prepare_service(data: RunData) -> None:
@@ -64,8 +58,8 @@ def _prepare_service(data: RunData) -> None:
     data.save_section(sealed.PERFORMANCE, _performance(data))
     testing = jobs.Work("run:test-service", run, stage=TESTING)
     work = [testing if each.kind == "fairness:measure" else each for each in _other_work(data)]
-    explaining = jobs.Work("run:explain-sample", run, stage=EXPLAINING)
-    jobs.extend(data.run.batch_id, [*work, explaining, jobs.Work("run:seal", run, stage=SEALING)])
+    sample = jobs.Work("run:explain-sample", run, stage=explaining.EXPLAINING)
+    jobs.extend(data.run.batch_id, [*work, sample, jobs.Work("run:seal", run, stage=SEALING)])
 
 
 def _with_skills(data: RunData) -> RunData:

@@ -8,13 +8,16 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from time import monotonic
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from django.core.files.storage import default_storage
 from pydantic_core import from_json
 
 from audit import jobs
 from audit.storage.files import load_bytes, save_bytes, strict_json
+
+if TYPE_CHECKING:
+    from explainers.scoring.effort import Pace
 
 Result = TypeVar("Result")
 
@@ -25,12 +28,13 @@ FIRST_STARTS = (0, 2, 10, 40, 125)
 QUICK_STARTS = (0, 20, 150)
 
 
-def slice_starts(positions: range, *, is_quick: bool) -> list[int]:
+def slice_starts(positions: range, pace: "Pace") -> list[int]:
     """Each slice has a cost of its own, so a quick model gets a few only at the run's beginning."""
-    if is_quick:
-        return list(QUICK_STARTS) if positions.start == 0 and len(positions) > 2 * SLICE else [0]
-    starts = [*FIRST_STARTS, *range(SLICE, len(positions), SLICE)]
-    return [start for start in starts if start < len(positions)]
+    if pace == "slow":
+        starts = [*FIRST_STARTS, *range(SLICE, len(positions), SLICE)]
+        return [start for start in starts if start < len(positions)]
+    is_long_beginning = positions.start == 0 and len(positions) > 2 * SLICE
+    return list(QUICK_STARTS) if pace == "quick" and is_long_beginning else [0]
 
 
 def in_slices(

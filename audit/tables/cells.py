@@ -77,7 +77,14 @@ class Cells:
         return self.values.str.lower().isin(wanted).to_numpy(bool)
 
     def matching(self, pattern: str) -> np.ndarray:
-        return matches(self.values, pattern) & ~self.blank
+        if pattern not in self._matches:
+            self._matches[pattern] = matches(self.values, pattern)
+        return self._matches[pattern] & ~self.blank
+
+    @cached_property
+    def _matches(self) -> dict[str, np.ndarray]:
+        """Arrow compiles a pattern for each call, which takes longer than a short column."""
+        return {}
 
     def share(self, chosen: np.ndarray) -> float:
         """The share of the filled cells that hold a chosen value."""

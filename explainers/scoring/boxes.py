@@ -72,7 +72,8 @@ class BoxScorer(ForestScorer):
 
         order, numbers, ranks = self._in_order(parts, levels[parents], others)
         ranks[:, self.sieve.coarse == feature] = blank
-        lines = order.argsort()[parent]
+        # Small whole numbers are sorted without comparing them.
+        lines = order.argsort().astype(np.min_scalar_type(len(order))).take(parent)
         edits, ends = lines.argsort(kind="stable"), np.bincount(lines).cumsum()
         output = np.empty(len(rows))
         output[edits] = self.sieve.along(numbers, ranks, feature, ends, stops[edits])

@@ -1,7 +1,9 @@
 """How much work a scorer has with a row. These are counts, so that every machine decides alike."""
 
 import math
+from typing import Literal, TypeAlias
 
+from explainers.codec import Labels
 from explainers.scoring.boxes import BoxScorer
 from explainers.scoring.choice import MOST_MASKED_LEAVES
 from explainers.scoring.committee import CommitteeScorer
@@ -9,15 +11,21 @@ from explainers.scoring.masks import ForestScorer, MaskScorer
 from explainers.scoring.network import NetworkScorer
 from explainers.scoring.scorers import LinearScorer, Scorer
 
+# A thousand rows are explained in a second or two, in several, or in many.
+Pace: TypeAlias = Literal["brisk", "quick", "slow"]
+
 LEAVES_OF_A_SMALL_TREE, LEAVES_OF_A_LARGE_TREE = 32, 200
 # Explaining with boxes is so many times as quick as with masks.
 BOXES_GAIN = 3
-# In small trees: what a row takes however simple the model is, and the most that is still quick.
-LEAST_EFFORT, QUICK = 10, 20_000
+# In small trees: what a row takes however simple the model is, and the most for each pace.
+LEAST_EFFORT, BRISK, QUICK = 10, 5000, 20_000
+# Advice tries each of them.
+MOST_BRISK_CATEGORIES = 500
 # A network is sampled, so each of its weights after the first layer counts for many small trees.
 TREES_A_WEIGHT = 10
 # Between these numbers of columns, the search for advice grows with their square.
 FEW_COLUMNS, MANY_COLUMNS = 10, 50
+ROWS_AT_ONCE, ROWS_FOR_BOXES = 1000, 3000
 
 
 def effort_of(scorer: Scorer) -> float:
@@ -28,10 +36,19 @@ def effort_of(scorer: Scorer) -> float:
     return max(len(forest.roots), len(forest.leaves) / LEAVES_OF_A_SMALL_TREE, LEAST_EFFORT)
 
 
-def is_quick(scorer: Scorer) -> bool:
-    """Whether a thousand rows are explained in seconds."""
-    columns = min(max(len(scorer.codec.names), FEW_COLUMNS), MANY_COLUMNS)
-    return _explaining(scorer) * (columns / FEW_COLUMNS) ** 2 <= QUICK
+def pace_of(scorer: Scorer) -> Pace:
+    codec = scorer.codec
+    columns = min(max(len(codec.names), FEW_COLUMNS), MANY_COLUMNS)
+    effort = _explaining(scorer) * (columns / FEW_COLUMNS) ** 2
+    categories = sum(len(field.known) for field in codec.fields if isinstance(field, Labels))
+    if effort <= BRISK and "text" not in codec.kinds and categories <= MOST_BRISK_CATEGORIES:
+        return "brisk"
+    return "quick" if effort <= QUICK else "slow"
+
+
+def rows_at_once(scorer: Scorer) -> int:
+    """Boxes take little memory for a row, and long for a call: they go through every leaf."""
+    return ROWS_FOR_BOXES if _has_boxes(scorer) and pace_of(scorer) == "brisk" else ROWS_AT_ONCE
 
 
 def is_light(scorer: Scorer) -> bool:
@@ -40,6 +57,12 @@ def is_light(scorer: Scorer) -> bool:
         most = max(MOST_MASKED_LEAVES, LEAVES_OF_A_LARGE_TREE * len(scorer.forest.roots))
         return len(scorer.forest.leaves) <= most
     return isinstance(scorer, LinearScorer | MaskScorer)
+
+
+def _has_boxes(scorer: Scorer) -> bool:
+    if isinstance(scorer, CommitteeScorer):
+        return any(_has_boxes(seat.scorer) for seat in scorer.seats)
+    return isinstance(scorer, BoxScorer)
 
 
 def _explaining(scorer: Scorer) -> float:

@@ -56,13 +56,13 @@ class Features:
 
     def kept(self, values: Sequence[Array]) -> list[Any]:
         """The same, but dense for a column with few features."""
-        keys = [np.where(pd.isna(column), BLANK, column).tolist() for column in values]
+        keys = list(map(_keys, values))
         with self.lock:
             for j, column in enumerate(keys):
                 self._make_room(j, column)
             self._learn(keys, values)
             return [
-                table[np.array([places[key] for key in column], dtype=np.intp)]
+                table[np.fromiter(map(places.__getitem__, column), np.intp, len(column))]
                 for table, places, column in zip(self.tables, self.places, keys, strict=True)
             ]
 
@@ -74,10 +74,7 @@ class Features:
             self.places[column], self.tables[column] = {}, table[:0]
 
     def _learn(self, keys: list[list[Any]], values: Sequence[Array]) -> None:
-        new = [
-            {key: i for i, key in enumerate(column) if key not in places}
-            for column, places in zip(keys, self.places, strict=True)
-        ]
+        new = [_unknown(*pair) for pair in zip(keys, self.places, strict=True)]
         for j, fresh in enumerate(new):
             if len(fresh) >= MANY_TEXTS and (bag := self._equal_bag(j)) and None not in fresh:
                 self._add(j, fresh, bag.weigh(bag.count(list(fresh))))
@@ -145,6 +142,18 @@ class Features:
         if isinstance(output, pd.DataFrame):
             output = output.to_numpy(dtype=float, na_value=np.nan)
         return (sparse.csr_array if sparse.issparse(output) else np.asarray)(output, dtype=float)
+
+
+def _keys(values: Array) -> list[Any]:
+    blanks = pd.isna(values)
+    return (np.where(blanks, BLANK, values) if blanks.any() else values).tolist()
+
+
+def _unknown(keys: list[Any], known: Collection[Any]) -> dict[Any, int]:
+    """Where each new key stands."""
+    if all(map(known.__contains__, keys)):
+        return {}
+    return {key: place for place, key in enumerate(keys) if key not in known}
 
 
 def _sparse(table: Any) -> sparse.csr_array:

@@ -89,7 +89,7 @@ class Scorer:
 
     def vary(self, parts: Parts, levels: Array, rows: Array, column: int, new: Array) -> Array:
         """The output of `levels[rows]`, each with one column set to its `new` level."""
-        varied = levels[rows]
+        varied = levels.take(rows, axis=0)
         varied[:, column] = new
         return self.evaluate(parts, varied)
 

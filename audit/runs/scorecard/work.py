@@ -77,7 +77,7 @@ def score_chunk(run_id: int, chunk: int) -> None:
         own = card.own_scores(np.asarray(part))
         return _as_json(np.column_stack([own[metric] for metric in HEADLINE_METRICS]))
 
-    starts = [0] if data.explainer.is_quick else slice_starts(positions, is_quick=False)
+    starts = slice_starts(positions, "slow") if data.explainer.pace == "slow" else [0]
     rows = in_slices(positions, starts, scored, kept_in=f"{data.run.folder}/begun/scores-{chunk}")
     _save_own(data, chunk, dict(zip(HEADLINE_METRICS, np.array(rows, float).T, strict=True)))
 

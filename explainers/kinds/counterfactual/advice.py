@@ -19,11 +19,10 @@ from explainers.kinds.counterfactual.space import Space
 from explainers.models.interface import Bag, steady
 from explainers.schema import Schema
 from explainers.scoring.bag import bag_of
-from explainers.scoring.effort import is_light
+from explainers.scoring.effort import is_light, rows_at_once
 from explainers.scoring.masks import MaskScorer
 from explainers.scoring.scorers import Parts, Scorer
 
-ROWS_AT_ONCE = 1000
 MOST_PROTECTED_NUMBERS, MOST_COSTLY_NUMBERS = 100, 8
 
 
@@ -87,7 +86,7 @@ class Adviser:
     ) -> list[list[Advice]]:
         """Up to `count` for each row. A later one avoids each earlier one's dearest column."""
         found: list[list[Advice]] = [[] for _ in codes]
-        for block in blocks(len(codes), ROWS_AT_ONCE):
+        for block in blocks(len(codes), rows_at_once(self.scorer)):
             decided = selected[block], thresholds[block]
             space = Space(self.scorer, self.codec, self._menus, self._bags, codes[block], *decided)
             rows = np.arange(len(space.origin) if space.levers else 0)
@@ -150,7 +149,7 @@ class Adviser:
         found: list[list[Flip]] = [[] for _ in codes]
         if not self.scorer.codec.schema.protected:
             return found
-        for block in blocks(len(codes), ROWS_AT_ONCE):
+        for block in blocks(len(codes), rows_at_once(self.scorer)):
             thresholds = np.full(block.stop - block.start, threshold)
             codec, menus = self.scorer.codec, self._protected_menus
             space = Space(self.scorer, codec, menus, {}, codes[block], selected[block], thresholds)

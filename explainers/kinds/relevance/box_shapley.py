@@ -25,7 +25,7 @@ from explainers.models.forest import Forest
 from explainers.scoring.masks import ForestScorer
 from explainers.scoring.step_boxes import Boxes
 
-ROWS_AT_ONCE = 2500
+ROWS_AT_ONCE = 3000
 # Times this, each share of a step that could have a table is a whole number.
 WHOLE = math.lcm(*range(1, MOST_TABULATED_COLUMNS + 1))
 # One row's pairs take as long as this many patterns of a table.

@@ -46,7 +46,8 @@ class AnyWalks:
         path = np.where(arrived, outputs[rows, None, None], outputs[self.starts, None])
         # A step onto an equal value changes nothing, and the last change arrives at the row.
         row, walk, step = np.nonzero(differs & ~arrived)
-        mixed = np.where(self.ranks[walk] <= step[:, None], own[row], starts[walk])
+        is_taken = self.ranks.take(walk, axis=0) <= step[:, None]
+        mixed = np.where(is_taken, own.take(row, axis=0), starts.take(walk, axis=0))
         # Categories make many blends alike.
         distinct, which = distinct_rows(mixed)
         path[row, walk, step] = self.scorer.evaluate(parts, distinct)[which]

@@ -94,7 +94,7 @@ def test_an_interrupted_run_resumes_to_the_same_result(monkeypatch):
 
 @pytest.mark.parametrize("job", [explaining.explain_chunk, scorecard_work.score_chunk])
 def test_how_many_slices_fit_into_a_job_changes_no_byte(monkeypatch, job):
-    monkeypatch.setattr("explainers.explainer.Explainer.is_quick", False)
+    monkeypatch.setattr("explainers.explainer.Explainer.pace", "slow")
     monkeypatch.setattr(slices, "FIRST_STARTS", (0, 5, 20))
     run = saved_run()
     Run.objects.update(sealed_sections=[])

@@ -145,7 +145,7 @@ def test_errors_are_as_stated_and_average_out_over_seeds(name, work, monkeypatch
 
 
 def test_an_ensemble_is_quick_only_if_all_its_members_are():
-    assert (explained("vote").is_quick, explained("vote of pipelines").is_quick) == (True, False)
+    assert (explained("vote").pace, explained("vote of pipelines").pace) == ("brisk", "slow")
 
 
 def test_advice_and_contrasts_hold_on_the_model_itself():
