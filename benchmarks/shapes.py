@@ -5,7 +5,8 @@
     uv run python -m benchmarks.shapes --write DIR stacking  only write the files, to profile with
 
 A plain audit trains boosting on the bundled case's columns. Supplied models are pipelines with the
-library's default sizes, fitted to 5,000 earlier applicants however many are audited.
+library's default sizes, fitted to 5,000 earlier applicants however many are audited. Each figure is
+the median of the `--repeats`.
 """
 
 import argparse
@@ -14,6 +15,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 import pandas as pd
@@ -37,7 +39,7 @@ from sklearn.svm import SVC
 
 from audit.bundled import job
 from audit.bundled.applicants import generate
-from benchmarks.whole_audit import COMMON, Cost, audit, installation
+from benchmarks.whole_audit import COMMON, audit, installation
 
 TRAINING_ROWS = 5000
 
@@ -144,36 +146,42 @@ def chosen(wanted: str) -> tuple[str, int]:
     return name, int(rows or SHAPES[name].rows)
 
 
-def compare(shapes: list[tuple[str, int]]) -> None:
-    costs: dict[tuple[str, int], Cost] = {}
+def written(folder: Path, name: str, rows: int) -> tuple[Path, str]:
+    """A folder with the shape's files, and the audit's options."""
+    own = folder / name
+    own.mkdir(parents=True, exist_ok=True)
+    return own, SHAPES[name].write(own, rows)
+
+
+def compare(shapes: list[tuple[str, int]], repeats: int) -> None:
+    """The two take turns, since a shared machine's speed drifts."""
     with installation() as folder:
-        for wanted, rows in shapes:
-            plain = ("plain", rows)
-            for name, size in (plain, (wanted, rows)):
-                if (name, size) in costs:
-                    continue
-                cost = costs[name, size] = audit(folder, SHAPES[name].write(folder, size))
-                print(
-                    f"{name:11} {size:>7,} rows {cost.cpu / costs[plain].cpu:5.1f}x plain {cost} "
-                    f"{cost.stored / size / 1e3:5.1f} kB a row",
-                    f"(target: {SHAPES[name].target})" if SHAPES[name].target else "",
-                    flush=True,
-                )
+        for name, rows in shapes:
+            plain, shaped = written(folder, "plain", rows), written(folder, name, rows)
+            pairs = [(audit(*plain), audit(*shaped)) for _ in range(repeats)]
+            ratios = [own.cpu / base.cpu for base, own in pairs]
+            cost = sorted((own for _, own in pairs), key=lambda own: own.cpu)[repeats // 2]
+            print(
+                f"{name:11} {rows:>7,} rows {median(ratios):5.2f}x plain",
+                f"({min(ratios):.1f} to {max(ratios):.1f}) {cost}",
+                f"{cost.stored / rows / 1e3:5.1f} kB a row",
+                f"(target: {SHAPES[name].target})" if SHAPES[name].target else "",
+                flush=True,
+            )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shapes", nargs="*", type=chosen, metavar="SHAPE[:ROWS]")
     parser.add_argument("--write", type=Path, metavar="DIR")
+    parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
     shapes = arguments.shapes or [chosen(name) for name in SHAPES]
     if not arguments.write:
-        compare(shapes)
+        compare(shapes, arguments.repeats)
         return
     for name, rows in shapes:
-        folder = arguments.write / name
-        folder.mkdir(parents=True, exist_ok=True)
-        options = SHAPES[name].write(folder, rows)
+        folder, options = written(arguments.write, name, rows)
         print(f"cd {folder} && evenhand audit applicants.csv --out out {COMMON} {options}")
 
 

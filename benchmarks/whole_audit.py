@@ -65,7 +65,8 @@ class Cost:
 def audit(folder: Path, options: str) -> Cost:
     """Audits the folder's applicants.csv."""
     arguments = f"audit applicants.csv --out out {COMMON} {options}".split()
-    stored = disk(folder / "home")
+    home = Path(os.environ["EVENHAND_HOME"])
+    stored = disk(home)
     before, start, peak = os.times(), time.perf_counter(), 0
     with (folder / "log").open("w") as log:
         process = subprocess.Popen(evenhand(*arguments), cwd=folder, stdout=log, stderr=log)
@@ -75,7 +76,7 @@ def audit(folder: Path, options: str) -> Cost:
     if process.returncode:
         sys.exit((folder / "log").read_text())
     wall, after = time.perf_counter() - start, os.times()
-    return Cost(wall, sum(after[2:4]) - sum(before[2:4]), peak, disk(folder / "home") - stored)
+    return Cost(wall, sum(after[2:4]) - sum(before[2:4]), peak, disk(home) - stored)
 
 
 def evenhand(*arguments: str) -> list[str]:
