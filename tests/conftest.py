@@ -17,6 +17,11 @@ hypothesis.register_profile("fresh", derandomize=False, deadline=None, max_examp
 hypothesis.load_profile("seeded")
 
 
+def pytest_itemcollected(item):
+    if "browser" in item.fixturenames:
+        item.add_marker(pytest.mark.slow)
+
+
 def pytest_collection_finish():
     # The libraries stay to the end. Each full collection would walk through them, and statsmodels
     # asks for one with every Holm correction.

@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pytest
+
 # The libraries are held back until a participant's request has been answered.
 SCRIPT = """
 import importlib, sys, threading
@@ -27,6 +29,7 @@ visit("/audits/")
 """
 
 
+@pytest.mark.slow
 def test_participants_are_served_while_auditors_wait_for_the_libraries():
     result = subprocess.run(
         [sys.executable, "-c", SCRIPT], capture_output=True, text=True, timeout=120

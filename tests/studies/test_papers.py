@@ -21,6 +21,7 @@ FEWEST_PEOPLE, PEOPLE_A_CONDITION = 18, 3
 
 
 @pytest.mark.parametrize("slug", papers.slugs())
+@pytest.mark.slow
 def test_a_design_opens_and_each_of_its_hypotheses_can_be_tested(db, slug):
     runs, paper = fair_and_biased(), papers.paper(slug)
     # Any biased classifier will do, which spares an audit.

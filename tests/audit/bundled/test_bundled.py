@@ -64,6 +64,7 @@ def test_the_recorded_proxy_words_carry_more_weight_than_other_pastimes():
     assert set(pastimes.nlargest(5).index) == set(RECIPES["proxy"].biased_words)
 
 
+@pytest.mark.slow
 def test_installing_twice_makes_one_case_whose_runs_finish(auditor):
     first = bundled.install(auditor, size=150)
     assert bundled.install(auditor, size=150) == first

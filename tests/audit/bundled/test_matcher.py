@@ -17,6 +17,7 @@ from tests.studies.factories import ETHICS, _loaded, arrive, walk
 from tests.studies.wizard.test_drafting import BRIEF
 
 
+@pytest.mark.slow
 def test_a_matcher_from_a_folder_is_audited_and_makes_a_study(admin_user, admin_client, tmp_path):
     (tmp_path / "tokenizer.json").write_bytes(tiny_encoder.tokenizer())
     (tmp_path / "model.onnx").write_bytes(tiny_encoder.encoder())

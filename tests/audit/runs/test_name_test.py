@@ -108,6 +108,7 @@ def test_a_pasted_list_is_shown_again_as_it_was_read():
     assert field.clean(field.prepare_value(names)) == names
 
 
+@pytest.mark.slow
 def test_a_noisy_service_that_refuses_some_gives_back_its_penalty_within_the_budget(db, tmp_path):
     frame = applicants(40).assign(name="Pat")[["name", "gender", "test_score", "hired"]]
     frame.to_csv(tmp_path / "people.csv", index=False)

@@ -2,6 +2,7 @@
 
 import json
 import weakref
+from math import ceil
 from unittest.mock import Mock, call
 
 import numpy as np
@@ -15,7 +16,7 @@ from audit.models import Batch, Case, Classifier, Job, Run
 from audit.runs import explaining, explanations, lifecycle, pipeline, sections, slices
 from audit.runs.data import RunData
 from audit.runs.scorecard import work as scorecard_work
-from audit.storage.files import list_folder, load_bytes
+from audit.storage.files import delete_folder, list_folder, load_bytes
 from explainers.errors import InputError
 from tests.audit.factories import applicants, finished, make_case, make_run
 from tests.audit.saved_run import saved_run
@@ -109,6 +110,35 @@ def test_how_many_slices_fit_into_a_job_changes_no_byte(monkeypatch, job):
     job(run.pk, 0)
     assert sections.results_hash(run, run.sealed_sections) == at_once
     assert not list_folder(f"{run.folder}/begun")[1]
+
+
+@pytest.mark.parametrize(("most", "counts"), [(0.5, [1] * 5), (2, [2, 2, 1]), (9, [3, 2])])
+def test_a_job_of_several_chunks_stores_each_candidate_in_place(monkeypatch, most, counts):
+    run = saved_run()
+    size = run.case.candidates
+    expected = list(explanations.iter_records(run, range(size)))
+    delete_folder(f"{run.folder}/explanations")
+    run.chunk_size = ceil(size / 5)
+    monkeypatch.setattr("explainers.explainer.Explainer.rows_at_once", int(most * run.chunk_size))
+    monkeypatch.setattr(explaining, "open_run", lambda _: RunData(run))
+    work = explaining.plan(RunData(run))
+    for each in work:
+        explaining.explain_chunk(**each.payload)
+    assert [each.payload["count"] for each in work] == counts
+    assert list(explanations.iter_records(run, range(size))) == expected
+
+
+@pytest.mark.parametrize(
+    ("positions", "pace", "starts"),
+    [
+        (range(1000), "brisk", [0]),
+        (range(1000), "quick", [0, 20, 150]),
+        (range(1000, 2000), "quick", [0]),
+        (range(1000, 1300), "slow", [0, 2, 10, 40, 125, 250]),
+    ],
+)
+def test_slices_are_cut_only_where_a_chunk_would_show_no_pace_in_time(positions, pace, starts):
+    assert slices.slice_starts(positions, pace) == starts
 
 
 def test_the_first_slice_sets_no_pace(monkeypatch):

@@ -6,7 +6,10 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OrdinalEncoder
 
 from explainers import Explainer
 from explainers.kinds.relevance import box_shapley
@@ -177,3 +180,17 @@ explainer.explain(explainer.data[:5], range(5))
 assert "numba" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.usefixtures("all_forests_are_huge")
+def test_boxes_take_more_rows_at_once_unless_advice_has_many_categories_to_try():
+    frame, merit = measurements()
+    explainer = Explainer(RandomForestRegressor(3, random_state=0).fit(frame, merit), frame)
+    assert (explainer.pace, explainer.rows_at_once) == ("brisk", 3000)
+
+    towns = frame.fillna(0).assign(town=[f"town {number}" for number in range(len(frame))])
+    encoder = make_column_transformer((OrdinalEncoder(), ["town"]), remainder="passthrough")
+    model = make_pipeline(encoder, RandomForestRegressor(3, random_state=0)).fit(towns, merit)
+    explainer = Explainer(model, towns)
+    assert isinstance(explainer.scorer, boxes.BoxScorer)
+    assert (explainer.pace, explainer.rows_at_once) == ("quick", 1000)

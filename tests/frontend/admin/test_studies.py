@@ -33,6 +33,7 @@ def study(client, researcher):
     return make_study(researcher, hypotheses=[{"name": "H1", "text": "It matters."}])
 
 
+@pytest.mark.slow
 def test_saving_any_form_of_the_hiring_study_unedited_changes_nothing(client, researcher):
     study = make_hiring(researcher, open=False)
     client.force_login(researcher)

@@ -1,6 +1,5 @@
 """From a file to a signed report, in a browser, with every page checked on the way."""
 
-import pytest
 from playwright.sync_api import expect
 
 from audit.models import Run
@@ -28,7 +27,6 @@ def follow(page, name):
     check(page)
 
 
-@pytest.mark.slow
 def test_from_upload_to_signed_report(page, sign_in, auditor, tmp_path):
     people = applicants(200)
     people["hired"] = people.hired.map({"yes": "Offer made", "no": "Rejected"})

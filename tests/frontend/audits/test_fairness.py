@@ -133,6 +133,7 @@ def test_probes_go_out_and_scores_come_back(client, auditor, through_api):
     assert client.get(address(run, "swaps")).text.count(">100.0%<") == 2
 
 
+@pytest.mark.slow
 def test_alternatives_are_trained_on_request_and_can_be_audited(client, auditor):
     run = make_run(
         auditor, size=300, protected=["gender", "ethnicity"], ignore=["age", "degree"], columns={}

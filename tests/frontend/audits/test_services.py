@@ -86,6 +86,7 @@ def test_the_browser_keeps_a_temperature_of_nought(client, auditor):
     assert Run.objects.get().settings["temperature"] == 0
 
 
+@pytest.mark.slow
 def test_the_api_sends_nothing_until_this_very_plan_is_agreed_to(auditor, service):
     api, settings = client_of(auditor), ASKING | {"budget": 60}
     asked = post(api, settings)
@@ -158,6 +159,7 @@ def test_only_an_administrator_registers_one_and_never_with_the_sites_secrets(
     assert Service.objects.get().key_variable == "EVENHAND_KEY_ACME"
 
 
+@pytest.mark.slow
 def test_every_page_opens_with_hardly_any_budget_and_a_larger_one_goes_on(client, auditor, service):
     start(auditor, **ASKING, budget=60)
     run = finished(Run.objects.get())
@@ -179,6 +181,7 @@ def test_every_page_opens_with_hardly_any_budget_and_a_larger_one_goes_on(client
     assert (alone.classifier, "service" in alone.settings) == (None, False)
 
 
+@pytest.mark.slow
 def test_the_editor_and_a_study_work_on_the_explained_sample(client, auditor, service):
     service.answer = lambda row: merit(row) * (0.55 if row["sport"] == "netball" else 1)
     reads = [*ASKING["reads"], "degree", "sport"]

@@ -1,7 +1,6 @@
 import csv
 from itertools import cycle, product
 
-import pytest
 from django.core.management import call_command
 
 from studies.flow.links import COMPLETION_URL, page_path
@@ -44,7 +43,6 @@ def answer(item, number):
     return item.correct or item.values[number % len(item.values)]
 
 
-@pytest.mark.slow
 def test_each_role_and_design_reaches_the_end_and_the_export(page, tmp_path):
     walked = [(role, *design) for design, role in zip(DESIGNS, cycle(ROLES))]
     factors = ("role", "explanation", "confidence")

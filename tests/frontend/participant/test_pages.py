@@ -37,6 +37,7 @@ def full_link(slug="small", ids=None, **more):
     return f"/s/{slug}/?{urlencode(query | more)}"
 
 
+@pytest.mark.slow
 def test_every_condition_shows_its_own_parts_and_nothing_of_the_others():
     study, client = make_hiring(places=24), Client(enforce_csrf_checks=True)
     for _ in range(24):

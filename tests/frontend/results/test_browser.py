@@ -1,6 +1,5 @@
 """From the rehearsal button to the findings, on a phone, with every page checked on the way."""
 
-import pytest
 from playwright.sync_api import expect
 
 from audit import jobs
@@ -9,7 +8,6 @@ from tests.frontend.audits.test_browser import check, follow, press
 from tests.studies.factories import make_hiring
 
 
-@pytest.mark.slow
 def test_a_researcher_rehearses_and_reads_the_results(page, sign_in, researcher):
     make_hiring(researcher, open=False)
     sign_in(researcher)

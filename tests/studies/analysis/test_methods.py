@@ -84,6 +84,7 @@ def test_a_rehearsal_says_which_claims_rest_on_its_correlated_scores():
     assert "by up to 0.36" in render_to_string("results/simulated.html", analysis_context(analysis))
 
 
+@pytest.mark.slow
 def test_every_method_finds_its_planted_effect_and_no_other(tmp_path):
     study = make_mixed_study()
     rehearsal = simulate(
@@ -126,6 +127,7 @@ def test_every_method_finds_its_planted_effect_and_no_other(tmp_path):
     assert {name: again[f"{name}: verdict"] for name in OF_PEOPLE} == verdicts(analysis)
 
 
+@pytest.mark.slow
 def test_a_candidates_attribute_is_a_term_of_linear_and_logistic_mixed_models(tmp_path):
     study = make_rated_study(saved_run())
     shifts = "fairness candidate_gender=man 0.6", "agree candidate_selected=no 1.3"
@@ -142,6 +144,7 @@ def test_a_candidates_attribute_is_a_term_of_linear_and_logistic_mixed_models(tm
 
 
 @pytest.mark.parametrize("people", [0, 12])
+@pytest.mark.slow
 def test_nobody_or_identical_answers_leave_every_hypothesis_untested(people, tmp_path):
     study = make_mixed_study()
     for _ in range(people):
@@ -273,6 +276,7 @@ def test_a_group_that_no_candidate_is_in_is_refused():
     assert 'no candidate_gender is "men". Choose from man' in flaw.message
 
 
+@pytest.mark.slow
 def test_reliance_is_reported_and_powered_by_the_levels_of_a_within_factor(tmp_path):
     own_first = {"name": "long", "settings": {"decide": {"own_first": True}}}
     style = {"name": "style", "within": True, "levels": [{"name": "short"}, own_first]}

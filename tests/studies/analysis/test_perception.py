@@ -12,6 +12,7 @@ from tests.studies.results import analysed, exported, simulate, take_part
 pytestmark = pytest.mark.django_db
 
 
+@pytest.mark.slow
 def test_planted_detection_and_false_reassurance_are_told_in_sentences(tmp_path):
     runs = fair_and_biased()
     study = bundled.install("bias-detection", None, runs)

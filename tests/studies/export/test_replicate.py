@@ -101,6 +101,7 @@ def test_each_forged_figure_of_a_planned_test_is_caught(tmp_path):
     assert {"planned hypotheses", "H1: verdict"} <= differing(script)
 
 
+@pytest.mark.slow
 def test_tests_of_scored_tasks_are_recomputed_and_candidates_have_one_number(tmp_path):
     tests = ({"outcome": name, **ROLES} for name in ("actual_understanding", "predict"))
     study = make_hiring(hypotheses=claims(*tests))
@@ -114,6 +115,7 @@ def test_tests_of_scored_tasks_are_recomputed_and_candidates_have_one_number(tmp
     assert all(row["card"]["position"] == row["position"] for row in stimuli)
 
 
+@pytest.mark.slow
 def test_tests_of_reliance_are_recomputed(tmp_path):
     measures = ("accuracy", "followed", "over", "under", "switched", "distance", "delegated")
     tests = [{"outcome": f"bed_{name}", "term": "explanation"} for name in (*measures, "seconds")]

@@ -8,7 +8,7 @@ from tests.studies.factories import CONSENT, DEBRIEF, fair_and_biased, make_stud
 from tests.studies.results import simulate
 from tests.support import program
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.slow]
 
 ROLE = {"name": "role", "levels": [{"name": "applicant"}, {"name": "manager"}]}
 KINDS = ("none", "relevance", "prototype")

@@ -63,6 +63,7 @@ def test_a_sign_counts_only_where_the_condition_shows_it(explanation, flips, sig
     assert signs_in(CARD, cell, SUSPECTS) == signs
 
 
+@pytest.mark.slow
 def test_bias_detection_opens_and_shows_its_bias(client, researcher):
     runs = fair_and_biased(researcher)
     study = bundled.install("bias-detection", researcher, runs)

@@ -167,7 +167,6 @@ def test_groups_and_figures_are_in_the_studys_language(researcher, client):
     assert "Geschlecht: Frau" in client.get(page_path(person)).text
 
 
-@pytest.mark.slow
 def test_every_condition_in_a_browser(study, page):
     page.set_viewport_size(PHONE)
     conditions = set()

@@ -154,6 +154,7 @@ def test_no_proxy_or_personal_detail_is_an_improvement_though_nobody_is_harmed(d
     assert is_improper(nationality, data, nobody_harmed)
 
 
+@pytest.mark.slow
 def test_a_planted_gain_is_found_and_set_beside_chance(db):
     design = bundled.template("hiring") | {"ethics": ETHICS}
     kept = ("consent", "candidates", "debrief")

@@ -118,6 +118,7 @@ def test_signs_fit_the_complaint_and_the_level_can_be_read_from_the_page():
     assert patients.urgency(pd.DataFrame([one])).tolist() == [8]
 
 
+@pytest.mark.slow
 def test_the_study_runs_on_real_patients(db):
     schema = Path(patients.__file__).with_name("ktas.yaml").read_bytes()
     settings = parse_settings(read_schema_file(schema).data)

@@ -138,6 +138,7 @@ def test_candidates_can_be_chosen_by_their_own_explanations_quality():
         stabilities("none", min_fidelity=2)
 
 
+@pytest.mark.slow
 def test_two_classifiers_judge_the_same_pairs_and_the_debrief_tells_which_was_biased():
     fair, direct = fair_and_biased().values()
     levels = [{"name": "fair", "run": fair.pk}, {"name": "biased", "run": direct.pk}]

@@ -216,6 +216,7 @@ def test_a_code_for_no_score_is_asked_about_and_is_then_no_rejection(audit, tmp_
     assert public.count(f"no score for {failed.sum()} more") == public.count("no score for") == 2
 
 
+@pytest.mark.slow
 def test_no_answer_passes_neither_for_a_reversal_nor_for_the_lack_of_one(audit):
     """The mean score selects here, and the service treats the women whom it scores like men."""
     with serving(lambda row: None if is_failed(row) else merit(row)) as service:
@@ -241,6 +242,7 @@ def test_a_language_model_that_gives_most_people_one_mark_still_selects_them(aud
 
 
 @pytest.mark.parametrize("is_chat", [True, False])
+@pytest.mark.slow
 def test_the_scorecard_takes_no_mark_for_a_probability(audit, tmp_path, is_chat):
     (tmp_path / "job.txt").write_text("An analyst.")
     chat = ["--chat-model", "small", "--job-description", tmp_path / "job.txt"]
