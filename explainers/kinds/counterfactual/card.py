@@ -45,6 +45,8 @@ def card_of(layout: CardLayout, row: Row, record: CounterfactualRecord) -> Count
     schema = layout.schema
     found = [record["counterfactual"], *record.get("other_counterfactuals", ())]
     shown = [one for one in found if one and all(name in schema for name in one["changes"])]
+    # A later search has fewer columns to try, and now and then finds what the first one missed.
+    shown.sort(key=lambda advice: advice["cost"])
     return {
         "counterfactuals": [option(layout, row, one) for one in shown[:MOST_COUNTERFACTUALS]],
         # A column that the model does not read could have changed nothing.

@@ -152,7 +152,7 @@ def test_only_the_confidence_template_tells_a_sure_decision_from_a_doubtful_one(
         "probability": 0.001,
         "confidence": {"level": 0.999, "words": "very sure", "right": 1, "of": 9},
     }
-    surer["counterfactual"] |= {"cost": 7, "probability": 0.9}
+    surer["counterfactual"] |= {"cost": 1.7, "probability": 0.9}
     surer["relevance"]["values"] = {k: 8 * v for k, v in surer["relevance"]["values"].items()}
     for word in surer["relevance"]["words"]["cv"]:
         word["value"] *= 8
@@ -167,6 +167,12 @@ def test_a_card_holds_nothing_of_a_column_that_is_not_shown():
     assert not re.findall(hidden, json.dumps(card, allow_nan=False).lower())
     assert card["relevance"]["rest"] == {"side": "against", "width": 38, "strength": "medium"}
     assert len(card["counterfactuals"]) == 1
+
+
+def test_the_cheapest_advice_comes_first_whichever_search_found_it():
+    record = copy.deepcopy(RECORD)
+    record["counterfactual"]["cost"] = 3
+    assert [option["cost"] for option in make_card(record)["counterfactuals"]] == [2, 3]
 
 
 def test_a_rule_reads_in_labels_and_is_dropped_with_a_hidden_column():
