@@ -64,6 +64,13 @@ def wide(size: int, seed: int = 7, columns: int = 150) -> pd.DataFrame:
     return pd.concat([frame, pd.DataFrame(further)], axis=1)
 
 
+def with_schools(size: int, seed: int = 7) -> pd.DataFrame:
+    """One of 1,000 schools, some of which go with being selected."""
+    frame, random = table(size, seed), np.random.default_rng(seed)
+    standing = random.normal(size=size) + 0.5 * (frame[job.DECISION] == "yes")
+    return frame.assign(school=pd.qcut(standing, 1000, labels=False).map("School {}".format))
+
+
 def lengthened(cvs: Iterable[str]) -> list[str]:
     """CVs of 700 words, filled up from 8,000 invented words, as unevenly used as real ones."""
     random = np.random.default_rng(7)
@@ -129,6 +136,7 @@ SHAPES = {
     "mlp": Shape("2x", model=lambda: MLPClassifier(random_state=0)),
     "wide": Shape("3x", applicants=wide, options="--train boosting"),
     "wide-forest": Shape("", applicants=partial(wide, columns=40), model=forest),
+    "schools": Shape("", applicants=with_schools, model=forest),
     "neighbours": Shape("", model=KNeighborsClassifier),
     "svm": Shape("", model=lambda: CalibratedClassifierCV(SVC(), ensemble=False)),
     "long-cv": Shape(

@@ -1,5 +1,6 @@
 """Scoring forests that are too large for a mask of every value, by the boxes that a row lies in."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,9 @@ from explainers.scoring.scorers import Parts
 
 # With fewer, loading the compiled loops would take longer than they save.
 FEWEST_LEAVES = 30_000
-MOST_FEATURES = 200
+MOST_FEATURES, FEW_FEATURES = 200, 16
+# Each category of a walked column has a mask, with up to a bit for each leaf.
+MOST_WALKED_BITS = 2_000_000_000
 # A step down a tree takes as long as sifting this many leaves by one column.
 LEAVES_A_STEP = 8000
 # All the values of a feature take as long for a row as this many alone.
@@ -21,8 +24,29 @@ CELLS = 2_000_000
 
 
 def suits_boxes(features: Features, forest: Forest) -> bool:
-    is_narrow = features.width <= MOST_FEATURES and "text" not in features.codec.kinds
-    return len(forest.leaves) > FEWEST_LEAVES and is_narrow and not len(forest.left_categories)
+    codec, leaves, walked = features.codec, len(forest.leaves), walked_columns(features)
+    if leaves <= FEWEST_LEAVES or "text" in codec.kinds or len(forest.left_categories):
+        return False
+    ranged = features.width - sum(len(features.positions[j]) for j in walked)
+    masks = sum(len(codec.observed(j)) for j in walked)
+    return ranged <= MOST_FEATURES and masks * leaves <= MOST_WALKED_BITS
+
+
+def walked_columns(features: Features) -> list[int]:
+    """Categories with too many features to keep a range of each in every box."""
+    if features.width <= MOST_FEATURES:
+        return []
+    columns = enumerate(zip(features.codec.kinds, features.positions, strict=True))
+    return [j for j, (kind, own) in columns if kind == "category" and len(own) > FEW_FEATURES]
+
+
+def _outline(forest: Forest, ranged: tuple[int, ...]) -> Forest:
+    """The same trees, with these features numbered anew. One more stands for all the others."""
+    nodes = forest.nodes.copy()
+    is_other = ~np.isin(nodes["feature"], ranged)
+    nodes["feature"] = np.where(is_other, len(ranged), np.searchsorted(ranged, nodes["feature"]))
+    nodes["threshold"][is_other] = 0
+    return replace(forest, nodes=nodes)
 
 
 def beats_walking(features: Features, forest: Forest) -> bool:
@@ -31,22 +55,31 @@ def beats_walking(features: Features, forest: Forest) -> bool:
 
 
 class BoxScorer(ForestScorer):
-    """A part has the number of a value's mask, and then the ranks of its features."""
+    """A part has the number of a value's mask, and then the ranks of its `ranged` features."""
 
     def __init__(self, features: Features, forest: Forest) -> None:
         from explainers.scoring.sieve import Sieve
 
         super().__init__(features, forest)
-        self.sieve = self.forest.derived(Sieve, features.width)
+        self.walked = walked_columns(features)
+        kept = np.flatnonzero(~np.isin(self.owners, self.walked))
+        self.ranged_owners = self.owners[kept]
+        columns = range(len(features.positions))
+        self.ranged = [np.flatnonzero(self.ranged_owners == column) for column in columns]
+        if self.walked:
+            outline = self.forest.derived(_outline, tuple(kept.tolist()))
+            self.sieve = outline.derived(Sieve, len(kept) + 1)
+        else:
+            self.sieve = self.forest.derived(Sieve, features.width)
         counts = self.sieve.boxes.counts
         # The boxes are sorted by the simplest features, so their columns rule out the most words.
-        self.turns = sorted(
-            range(len(features.positions)),
-            key=lambda column: counts[features.positions[column]].max(initial=0),
-        )
+        self.turns = sorted(columns, key=lambda column: counts[self.ranged[column]].max(initial=0))
 
     def part(self, column: int, features: Any) -> Array:
-        positions, boxes = self.features.positions[column], self.sieve.boxes
+        if column in self.walked:
+            read = self.features.positions[column]
+            return self.sieve.numbers_by_walking(self.forest, read, features)[:, None]
+        positions, boxes = self.ranged[column], self.sieve.boxes
         ranks = np.empty(features.shape, dtype=boxes.rank)
         for place, values in enumerate(features.toarray().T):
             ranks[:, place] = boxes.ranks(positions[place], values)
@@ -62,7 +95,7 @@ class BoxScorer(ForestScorer):
     def vary(self, parts: Parts, levels: Array, rows: Array, column: int, new: Array) -> Array:
         """Several values of a number lie on one line through the boxes, which is followed once."""
         parents, parent = renumber(rows, len(levels))
-        own, others = self.features.positions[column], [j for j in self.turns if j != column]
+        own, others = self.ranged[column], [j for j in self.turns if j != column]
         if len(own) != 1 or not others or len(rows) <= ROWS_A_LINE * len(parents):
             return super().vary(parts, levels, rows, column, new)
         feature, stops = own[0], parts[column][new, 1]
@@ -91,7 +124,7 @@ class BoxScorer(ForestScorer):
         order = np.lexsort(numbers[::-1].astype(np.uint16))
         ranks = np.empty((len(levels), len(self.sieve.coarse)), self.sieve.boxes.rank)
         for place, feature in enumerate(self.sieve.coarse):
-            column = self.owners[feature]
-            at = 1 + self.features.positions[column].searchsorted(feature)
+            column = self.ranged_owners[feature]
+            at = 1 + self.ranged[column].searchsorted(feature)
             ranks[:, place] = parts[column][:, at][levels[order, column]]
         return order, np.ascontiguousarray(numbers.take(order, axis=1).T), ranks

@@ -60,9 +60,10 @@ def is_light(scorer: Scorer) -> bool:
 
 
 def _has_boxes(scorer: Scorer) -> bool:
+    """Whether its relevance, too, comes from boxes."""
     if isinstance(scorer, CommitteeScorer):
         return any(_has_boxes(seat.scorer) for seat in scorer.seats)
-    return isinstance(scorer, BoxScorer)
+    return isinstance(scorer, BoxScorer) and not scorer.walked
 
 
 def _explaining(scorer: Scorer) -> float:

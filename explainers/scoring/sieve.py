@@ -5,12 +5,16 @@ of a feature. Where a bin holds several thresholds, the few boxes that are left 
 """
 
 import threading
+from collections.abc import Hashable
+from itertools import pairwise
 
 import numpy as np
+from scipy import sparse
 
-from explainers.arrays import Array, distinct_rows
+from explainers.arrays import Array, blocks, distinct_rows
 from explainers.compiled import BITS
 from explainers.models.forest import Forest
+from explainers.scoring.reach import VALUES_AT_ONCE, reached
 from explainers.scoring.sifting import Checks, sums_along, sums_at
 from explainers.scoring.step_boxes import Boxes
 
@@ -36,7 +40,7 @@ class Sieve:
         self._checks = Checks(lows, highs, boxes.counts[self.coarse].astype(boxes.rank))
         # Memory is taken only as the masks are written.
         self._masks = np.empty((MOST_MASKS, len(boxes.values) // BITS + 1), np.uint64)
-        self._numbers: dict[tuple[tuple[int, ...], ...], int] = {}
+        self._numbers: dict[Hashable, int] = {}
         self._lock = threading.Lock()
 
     def numbers(self, features: Array, ranks: Array) -> Array:
@@ -52,20 +56,36 @@ class Sieve:
 
     def _number(self, features: tuple[int, ...], bins: tuple[int, ...]) -> int:
         if (features, bins) not in self._numbers:
-            if (number := len(self._numbers)) == len(self._masks):
-                self._masks = np.concatenate([self._masks, np.empty_like(self._masks)])
-            self._masks[number] = self._mask(features, bins)
-            self._numbers[features, bins] = number
+            holds = np.ones(len(self.boxes.values), dtype=bool)
+            for feature, at in zip(features, bins, strict=True):
+                ends = self.edges[feature][at : at + 2].tolist()
+                holds &= self.boxes.touching(feature, ends[0], ends[-1] - 1)
+            self._keep((features, bins), holds)
         return self._numbers[features, bins]
 
-    def _mask(self, features: tuple[int, ...], bins: tuple[int, ...]) -> Array:
-        holds = np.zeros(self._masks.shape[1] * BITS, dtype=bool)
-        own = holds[: len(self.boxes.values)]
-        own[:] = True
-        for feature, at in zip(features, bins, strict=True):
-            ends = self.edges[feature][at : at + 2].tolist()
-            own &= self.boxes.touching(feature, ends[0], ends[-1] - 1)
-        return np.packbits(holds, bitorder="little").view("<u8")
+    def numbers_by_walking(self, whole: Forest, features: Array, values: sparse.csr_array) -> Array:
+        """As `numbers`, for features of the `whole` forest of which the boxes have no ranges."""
+        read = features[values.indices]
+        keys = [
+            (features[0], read[start:end].tobytes(), values.data[start:end].tobytes())
+            for start, end in pairwise(values.indptr.tolist())
+        ]
+        with self._lock:
+            new = list(
+                {key: at for at, key in enumerate(keys) if key not in self._numbers}.values()
+            )
+            for block in blocks(len(new), VALUES_AT_ONCE):
+                marks = reached(whole, self.boxes.nodes, features, values[new[block]])
+                for at, holds in zip(new[block], marks, strict=True):
+                    self._keep(keys[at], holds)
+            return np.array([self._numbers[key] for key in keys], np.uint32)
+
+    def _keep(self, key: Hashable, holds: Array) -> None:
+        if (number := len(self._numbers)) == len(self._masks):
+            self._masks = np.concatenate([self._masks, np.empty_like(self._masks)])
+        whole_words = np.pad(holds, (0, self._masks.shape[1] * BITS - len(holds)))
+        self._masks[number] = np.packbits(whole_words, bitorder="little").view("<u8")
+        self._numbers[key] = number
 
     def outputs(self, numbers: Array, ranks: Array) -> Array:
         """For rows with these masks, and these ranks of the `coarse` features.

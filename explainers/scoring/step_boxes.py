@@ -42,9 +42,10 @@ class Boxes:
         way = np.ones((len(forest.layers) + 1, 3, width), self.rank)
         way[0, 0], way[0, 1] = 0, self.counts - 1
         bounds = np.empty((np.count_nonzero(steps), 3, width), self.rank)
-        values = _bound(nodes, forest.roots, cuts, steps, way, bounds)
+        stepping = _bound(nodes, forest.roots, cuts, steps, way, bounds)
         order = self._alike_together(bounds)
-        self.values = np.rint(values[order] / self.grain).astype(np.int64)
+        self.nodes = stepping[order]
+        self.values = np.rint(steps[self.nodes] / self.grain).astype(np.int64)
         self.lows, self.highs, self.blanks = (bounds[order, side].T.copy() for side in range(3))
 
     def _alike_together(self, bounds: Array) -> Array:
@@ -77,11 +78,11 @@ class Boxes:
 def _bound(
     nodes: Array, roots: Array, cuts: Array, steps: Array, way: Array, bounds: Array
 ) -> Array:
-    """Fills in the `bounds` of every step, and returns their values.
+    """Fills in the `bounds` of every step, and returns their nodes.
 
     `way` has the bounds of a root, and room for those of a node that waits at each depth.
     """
-    values, waiting = np.empty(len(bounds)), np.empty(len(way), np.intp)
+    stepping, waiting = np.empty(len(bounds), np.intp), np.empty(len(way), np.intp)
     whole, found = way[0].copy(), 0
     for root in roots:
         waiting[0], top = root, 0
@@ -89,7 +90,7 @@ def _bound(
         while top >= 0:
             at = waiting[top]
             if steps[at]:
-                values[found] = steps[at]
+                stepping[found] = at
                 _copy(way[top], bounds[found])
                 found += 1
             node = nodes[at]
@@ -103,7 +104,7 @@ def _bound(
             (right if node["blank_goes_left"] else left)[2, feature] = 0
             waiting[top], waiting[top + 1] = node["right"], node["left"]
             top += 1
-    return values
+    return stepping
 
 
 @compiled

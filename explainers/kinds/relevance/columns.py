@@ -10,7 +10,7 @@ from explainers.arrays import Array
 from explainers.kinds.relevance.curved import CurvedShapley
 from explainers.kinds.relevance.sampled import SampledShapley
 from explainers.kinds.relevance.tree_shapley import MOST_PATH_COLUMNS, TreeShapley
-from explainers.scoring.boxes import suits_boxes
+from explainers.scoring.boxes import suits_boxes, walked_columns
 from explainers.scoring.committee import CommitteeScorer, Seat
 from explainers.scoring.masks import ForestScorer
 from explainers.scoring.scorers import LinearScorer, Scorer
@@ -104,7 +104,7 @@ def choose_shapley(scorer: Scorer, background: Array, seed: int) -> Shapley:
 
 
 def _tree_shapley(scorer: ForestScorer, background: Array) -> Shapley:
-    if suits_boxes(scorer.features, scorer.forest):
+    if suits_boxes(scorer.features, scorer.forest) and not walked_columns(scorer.features):
         from explainers.kinds.relevance.box_shapley import BoxShapley
 
         return BoxShapley(scorer, background)

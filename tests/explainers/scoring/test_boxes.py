@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OrdinalEncoder
+from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
 
 from explainers import Explainer
 from explainers.kinds.relevance import box_shapley
@@ -194,3 +194,71 @@ def test_boxes_take_more_rows_at_once_unless_advice_has_many_categories_to_try()
     explainer = Explainer(model, towns)
     assert isinstance(explainer.scorer, boxes.BoxScorer)
     assert (explainer.pace, explainer.rows_at_once) == ("quick", 1000)
+
+
+def with_towns(encoder, family=RandomForestRegressor):
+    """Two columns of many categories, with blanks, and with some that the model has never met."""
+    frame, merit = measurements()
+    random = np.random.default_rng(1)
+    towns, schools = random.integers(300, size=600), random.integers(40, size=600)
+    frame = frame.fillna(0).assign(
+        town=[f"town {number}" if number % 50 else np.nan for number in towns],
+        school=[f"school {number}" for number in schools],
+    )
+    encode = make_column_transformer(
+        ("passthrough", ["a", "rating"]), (encoder, ["town", "school"]), remainder="passthrough"
+    )
+    merit = merit + 2 * np.sin(towns) + schools % 2
+    outcomes = merit if family is RandomForestRegressor else merit > 3
+    model = make_pipeline(encode, family(5, random_state=0)).fit(frame[:500], outcomes[:500])
+    return Explainer(model, frame)
+
+
+def one_hot(**options):
+    return OneHotEncoder(handle_unknown="ignore", **options)
+
+
+@pytest.mark.usefixtures("all_forests_are_huge")
+@pytest.mark.parametrize("family", [RandomForestRegressor, RandomForestClassifier])
+@pytest.mark.parametrize(
+    "encoder",
+    [one_hot(), make_pipeline(one_hot(sparse_output=False), StandardScaler())],
+    ids=["mostly zeros", "no zeros"],
+)
+def test_many_categories_are_walked_and_score_like_the_model(encoder, family, monkeypatch):
+    monkeypatch.setattr(sieve, "MOST_BINS", 20)
+    explainer = with_towns(encoder, family)
+    scorer = explainer.scorer
+    assert [explainer.columns[j] for j in scorer.walked] == ["town", "school"]
+    assert len(scorer.sieve.coarse)
+    assert explainer.rows_at_once == 1000
+
+    codes = np.random.default_rng(1).permuted(explainer.codes, axis=0)
+    assert scorer.output(codes) == pytest.approx(explainer.score(codes), abs=1e-11)
+    parts, levels = scorer.tabulate(codes)
+    rows = np.arange(50).repeat(8)
+    for column in range(codes.shape[1]):
+        varied = codes[rows]
+        varied[:, column] = codes[:400, column]
+        found = scorer.vary(parts, levels, rows, column, levels[:400, column])
+        assert found == pytest.approx(explainer.score(varied), abs=1e-11)
+
+
+@pytest.mark.usefixtures("all_forests_are_huge")
+def test_many_categories_get_the_explanations_that_masks_lead_to(monkeypatch):
+    boxed = with_towns(one_hot(), RandomForestClassifier)
+    rows = boxed.data[:30]
+    advice, relevance = boxed.counterfactuals(rows), boxed.relevance(rows)
+    assert boxed.scorer.walked
+    monkeypatch.undo()
+    masked = with_towns(one_hot(), RandomForestClassifier)
+    assert type(masked.scorer).__name__ == "MaskScorer"
+    assert any(advice)
+    assert advice == masked.counterfactuals(rows)
+    assert relevance.values.equals(masked.relevance(rows).values)
+
+
+@pytest.mark.usefixtures("all_forests_are_huge")
+def test_categories_whose_masks_would_fill_the_memory_are_left_to_the_model(monkeypatch):
+    monkeypatch.setattr(boxes, "MOST_WALKED_BITS", 100_000)
+    assert type(with_towns(one_hot()).scorer).__name__ == "ForestScorer"
