@@ -36,8 +36,13 @@ def walked_columns(features: Features) -> list[int]:
     """Categories with too many features to keep a range of each in every box."""
     if features.width <= MOST_FEATURES:
         return []
-    columns = enumerate(zip(features.codec.kinds, features.positions, strict=True))
-    return [j for j, (kind, own) in columns if kind == "category" and len(own) > FEW_FEATURES]
+    coded = features.model.treated_as("category")
+    return [
+        j
+        for j, column in enumerate(features.codec.schema)
+        if (column.kind == "category" or column.name in coded)
+        and len(features.positions[j]) > FEW_FEATURES
+    ]
 
 
 def _outline(forest: Forest, ranged: tuple[int, ...]) -> Forest:

@@ -12,7 +12,7 @@ from explainers.codec import Codec
 from explainers.errors import InputError
 from explainers.kinds.counterfactual.guided import GuidedSearch
 from explainers.kinds.counterfactual.levers import NumberLever
-from explainers.kinds.counterfactual.menus import Menu, make_menus
+from explainers.kinds.counterfactual.menus import MOST_PROTECTED_CATEGORIES, Menu, make_menus
 from explainers.kinds.counterfactual.record import Advice, Flip
 from explainers.kinds.counterfactual.search import BRIEF, NUMBERS_BY_ROUND, THOROUGH, Search
 from explainers.kinds.counterfactual.space import Space
@@ -24,6 +24,7 @@ from explainers.scoring.masks import MaskScorer
 from explainers.scoring.scorers import Parts, Scorer
 
 MOST_PROTECTED_NUMBERS, MOST_COSTLY_NUMBERS = 100, 8
+FLIPS_AT_ONCE = 300_000
 
 
 class Reversal(NamedTuple):
@@ -170,14 +171,17 @@ class Adviser:
 
     def _flips(self, space: Space, column: int) -> tuple[Array, Array]:
         values, number = space.menus[column].values, self.codec.kinds[column] == "number"
-        few = number and self.scorer.model.model.is_costly
-        count = min(len(values), MOST_COSTLY_NUMBERS if few else MOST_PROTECTED_NUMBERS)
+        count = min(len(values), self._most_tried(column))
         tried = np.linspace(0, len(values) - 1, count).round().astype(np.intp)
         rows, levels = (
             np.repeat(np.arange(len(space.origin)), count),
             np.tile(tried, len(space.origin)),
         )
-        outputs = self.scorer.vary(space.parts, space.origin, rows, column, levels)
+        outputs = np.empty(len(rows))
+        for some in blocks(len(rows), FLIPS_AT_ONCE):
+            outputs[some] = self.scorer.vary(
+                space.parts, space.origin, rows[some], column, levels[some]
+            )
         flips = space.margins(rows, outputs) >= 0
         rows, flipped = rows[flips], values[levels[flips]]
         if number:
@@ -185,6 +189,11 @@ class Adviser:
             nearest = order[np.unique(rows[order], return_index=True)[1]]
             return rows[nearest], flipped[nearest]
         return rows, flipped
+
+    def _most_tried(self, column: int) -> int:
+        if self.codec.kinds[column] != "number" or self.codec.names[column] in self.coded:
+            return MOST_PROTECTED_CATEGORIES
+        return MOST_COSTLY_NUMBERS if self.scorer.model.model.is_costly else MOST_PROTECTED_NUMBERS
 
 
 def suits_walking(space: Space) -> bool:

@@ -14,7 +14,8 @@ from explainers.scoring.masks import MaskScorer
 from explainers.scoring.scorers import Scorer
 
 MOST_STEPS = 10_000
-MOST_CATEGORIES = 100
+# Advice can do without a rare category, but bias against one must not be missed.
+MOST_CATEGORIES, MOST_PROTECTED_CATEGORIES = 100, 1000
 
 
 @dataclass
@@ -86,7 +87,8 @@ def _categories(codec: Codec, column: int) -> Array:
     if order := codec.schema.columns[column].order:
         ranks = ranks_of(values, order)
         return values[np.argsort(ranks)[: np.isfinite(ranks).sum()]]
-    return values[:MOST_CATEGORIES]
+    is_protected = codec.schema.columns[column].protected
+    return values[: MOST_PROTECTED_CATEGORIES if is_protected else MOST_CATEGORIES]
 
 
 def ranks_of(values: Array, order: tuple[Any, ...]) -> Array:

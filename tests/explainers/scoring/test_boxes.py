@@ -197,13 +197,13 @@ def test_boxes_take_more_rows_at_once_unless_advice_has_many_categories_to_try()
 
 
 def with_towns(encoder, family=RandomForestRegressor):
-    """Two columns of many categories, with blanks, and with some that the model has never met."""
+    """Many schools, as codes, and many towns, of which some are blank and some unknown."""
     frame, merit = measurements()
     random = np.random.default_rng(1)
     towns, schools = random.integers(300, size=600), random.integers(40, size=600)
     frame = frame.fillna(0).assign(
         town=[f"town {number}" if number % 50 else np.nan for number in towns],
-        school=[f"school {number}" for number in schools],
+        school=schools,
     )
     encode = make_column_transformer(
         ("passthrough", ["a", "rating"]), (encoder, ["town", "school"]), remainder="passthrough"

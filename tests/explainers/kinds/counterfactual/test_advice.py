@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
+from sklearn.tree import DecisionTreeClassifier
 
 from explainers import Column, Explainer, Link, Schema
 from tests.explainers.cases import (
@@ -213,3 +214,14 @@ def test_a_protected_attribute_that_alone_reverses_the_decision_is_reported():
         [{"column": "gender", "value": "woman"}, {"column": "age", "value": 40}],
         [],
     ]
+
+
+@pytest.mark.parametrize("label", ["land {}".format, int])
+def test_bias_against_a_rare_one_of_many_protected_categories_is_reported(label, monkeypatch):
+    monkeypatch.setattr("explainers.kinds.counterfactual.advice.FLIPS_AT_ONCE", 100)
+    lands = [label(number) for number in [*range(250), *range(200)]]
+    frame = pd.DataFrame({"land": lands})
+    model = make_pipeline(OneHotEncoder(), DecisionTreeClassifier())
+    model.fit(frame, frame["land"] != label(247))
+    explainer = Explainer(model, frame, Schema.infer(frame, protected=["land"]))
+    assert explainer.protected_flips(frame[:3]) == [[{"column": "land", "value": label(247)}]] * 3
