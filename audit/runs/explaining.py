@@ -13,11 +13,13 @@ from explainers.arrays import blocks
 EXPLAINING = 1
 # Fewer would leave a core idle.
 FEWEST_JOBS = 2
+# Progress moves, and other audits get their turn, as jobs end.
+MOST_CHUNKS_A_JOB = 3
 
 
 def plan(data: RunData) -> list[Work]:
     count = len(explanations.chunk_paths(data.run))
-    most = max(data.explainer.rows_at_once // data.run.chunk_size, 1)
+    most = np.clip(data.explainer.rows_at_once // data.run.chunk_size, 1, MOST_CHUNKS_A_JOB)
     jobs = min(max(ceil(count / most), FEWEST_JOBS), count)
     work = []
     for chunks in np.array_split(range(count), jobs):
