@@ -2,24 +2,31 @@
 
 import sqlite3
 from contextlib import closing
+from functools import cache
 
+from celery import current_app
 from django.conf import settings
 from filelock import FileLock
-
-from evenhand.celery import app
 
 # A woken worker does all that is ready, so older messages that nobody took say nothing more.
 MESSAGES_KEPT = 100
 
 
+@cache
 def prepare_embedded_queue() -> None:
     from kombu.transport.sqlalchemy import Transport
 
     # Pages wait for some jobs. This transport takes no option for its default of a second.
     Transport.polling_interval = 0.2
-    # Workers that start together would race to create the broker's tables.
-    with FileLock(settings.EVENHAND_HOME / "broker.lock"), app.connection_for_write() as broker:
-        broker.default_channel.queue_declare(app.conf.task_default_queue)
+    # Workers and senders that start together would race to create the broker's tables.
+    lock = FileLock(settings.EVENHAND_HOME / "broker.lock")
+    with lock, current_app.connection_for_write() as broker:
+        broker.default_channel.queue_declare(current_app.conf.task_default_queue)
+
+
+def prepare_to_send(**_: object) -> None:
+    if settings.CELERY_BROKER_URL.startswith("sqla+"):
+        prepare_embedded_queue()
 
 
 def forget_delivered() -> None:

@@ -38,3 +38,27 @@ def test_a_worker_on_redis_does_an_audit_whose_message_was_lost(tmp_path):
 
         worker.terminate()
         wait_until(lambda: worker.poll() is not None, seconds=10)
+
+
+SEND_FIRST = """
+from django.conf import settings
+from filelock import FileLock, Timeout
+from sqlalchemy import Table, event
+from evenhand.celery import work_task
+
+@event.listens_for(Table, "before_create")
+def try_to_cut_in(*_, **__):
+    try:
+        with FileLock(settings.EVENHAND_HOME / "broker.lock", blocking=False):
+            print("open")
+    except Timeout:
+        print("locked")
+
+work_task.apply_async((1,))
+"""
+
+
+@pytest.mark.slow
+def test_no_worker_can_cut_in_while_a_sender_creates_the_embedded_broker(tmp_path):
+    with Installation(tmp_path) as site:
+        assert site.python(SEND_FIRST).split() == ["locked", "locked"]
