@@ -22,10 +22,10 @@ from explainers.kinds.relevance.box_shares import (
 from explainers.kinds.relevance.steps import MOST_TABULATED_COLUMNS, share_weights
 from explainers.lanes import LANES, lines
 from explainers.models.forest import Forest
+from explainers.scoring.effort import ROWS_FOR_BOXES
 from explainers.scoring.masks import ForestScorer
 from explainers.scoring.step_boxes import Boxes
 
-ROWS_AT_ONCE = 3000
 # Times this, each share of a step that could have a table is a whole number.
 WHOLE = math.lcm(*range(1, MOST_TABULATED_COLUMNS + 1))
 # One row's pairs take as long as this many patterns of a table.
@@ -56,7 +56,7 @@ class BoxShapley:
 
     def __call__(self, codes: Array) -> tuple[Array, None]:
         values, count = np.empty(codes.shape), self.background.shape[1]
-        for block in blocks(len(codes), ROWS_AT_ONCE):
+        for block in blocks(len(codes), ROWS_FOR_BOXES):
             ranks = np.hstack([self.background, self._ranks(codes[block])])
             rows = len(codes[block])
             most_patterns = min(2**MOST_TABULATED_COLUMNS, PATTERNS_A_ROW * rows)

@@ -138,7 +138,7 @@ def test_long_ways_and_blanks_get_the_small_forests_values_in_any_batch(backgrou
     assert values == pytest.approx(TreeShapley(explainer.scorer, rivals)(codes)[0], abs=1e-6)
     assert not values[:, -1].any()
     for rows, patterns in [(7, 0), (7, 8), (90, 2**12)]:
-        monkeypatch.setattr(box_shapley, "ROWS_AT_ONCE", rows)
+        monkeypatch.setattr(box_shapley, "ROWS_FOR_BOXES", rows)
         monkeypatch.setattr(box_shapley, "PATTERNS_A_ROW", patterns)
         assert shapley(codes)[0].tolist() == values.tolist()
 
